@@ -1,0 +1,1 @@
+"""White balance from one multispectral pixel."""

@@ -1,0 +1,3 @@
+from whitepoint.cli.main import main
+
+main()

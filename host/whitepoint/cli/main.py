@@ -1,0 +1,88 @@
+"""The `whitepoint` command: finds a subcommand, and turns a user's mistake into one line."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from whitepoint.errors import WhitepointError
+
+# Each is `command` in the module of its name, imported only when it runs.
+SUMMARIES = {
+    "demo": "Open the live white-balance page",
+    "read": "Print one estimate from a board",
+    "stream": "Print estimates from a board until stopped",
+    "record": "Save a board's raw readings",
+    "estimate": "Estimate from a table of readings or a recording",
+    "calibrate": "Fit one sensor unit to reference lights",
+    "balance": "White-balance photographs",
+    "flash": "Install the firmware on a board",
+    "doctor": "Say what is wrong with a set-up",
+    "replay": "Play spectra through firmware and model, and score the result",
+    "train": "Build a model",
+    "study": "Run the published method's experiments",
+    "vision": "Measure and use a person's colour perception",
+}
+EXTRA_WITH_MODULE = {
+    "matplotlib": "plots",
+    "sklearn": "train",
+    "onnx": "train",
+    "joblib": "train",
+    "threadpoolctl": "train",
+    "rawpy": "photos",
+    "tifffile": "photos",
+    "cv2": "photos",
+}
+
+
+class LazyCommands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(SUMMARIES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"whitepoint.cli.{cmd_name}").command if cmd_name in SUMMARIES else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(SUMMARIES.items()))
+
+
+@click.group(
+    cls=LazyCommands,
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+    epilog="Example: whitepoint read --port sim://as7343",
+)
+@click.version_option(package_name="whitepoint")
+def cli() -> None:
+    """White balance from one multispectral pixel (ams AS7341 or AS7343)."""
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """Run a command line and return its exit status."""
+    try:
+        return cli.main(arguments, prog_name="whitepoint", standalone_mode=False) or 0
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return error.exit_code
+    except click.ClickException as error:
+        return _fail(error.format_message(), error.exit_code)
+    except click.Abort:
+        return 130
+    except WhitepointError as error:
+        return _fail(str(error))
+    except ModuleNotFoundError as error:
+        if (extra := EXTRA_WITH_MODULE.get(str(error.name).partition(".")[0])) is None:
+            raise
+        return _fail(f"this needs the {extra} extra; in the checkout, run: pip install '.[{extra}]'")
+    except OSError as error:
+        return _fail(f"{os.fsdecode(error.filename)}: {error.strerror}" if error.filename else str(error))
+
+
+def _fail(message: str, status: int = 1) -> int:
+    click.echo(f"whitepoint: {' '.join(message.split())}", err=True)
+    return status
+
+
+def main() -> None:
+    sys.exit(run())

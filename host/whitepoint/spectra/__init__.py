@@ -1,0 +1,1 @@
+"""Spectra on one wavelength grid: lights, their tails, and what each chip sees of them."""
