@@ -1,0 +1,52 @@
+"""The Flask app that every page shares, and the guard that keeps other sites out of it."""
+
+from flask import Blueprint, Flask, Response, abort, request
+from werkzeug.exceptions import HTTPException
+
+from whitepoint.errors import WhitepointError
+
+MAX_UPLOAD_BYTES = 8 * 2**20
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' data: blob:; base-uri 'none'; form-action 'self'; "
+        "frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+Refusal = tuple[dict[str, str], int]
+
+
+def create_app(*pages: Blueprint) -> Flask:
+    """An app that serves these pages to this computer's own browser, and errors as {"error": text}."""
+    app = Flask("whitepoint.demo")
+    # Refusing other host names defeats DNS rebinding.
+    app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=MAX_UPLOAD_BYTES)
+    app.before_request(_refuse_other_sites)
+    app.after_request(_add_headers)
+    app.register_error_handler(WhitepointError, _explain_mistake)
+    app.register_error_handler(HTTPException, _explain_refusal)
+    for page in pages:
+        app.register_blueprint(page)
+    return app
+
+
+def _refuse_other_sites() -> None:
+    own_origin = f"http://{request.host}"
+    if request.headers.get("Origin", own_origin) != own_origin:
+        abort(403, "requests from other sites are refused")
+
+
+def _add_headers(response: Response) -> Response:
+    response.headers.update(HEADERS)
+    return response
+
+
+def _explain_mistake(error: WhitepointError) -> Refusal:
+    return {"error": str(error)}, 400
+
+
+def _explain_refusal(error: HTTPException) -> Refusal:
+    return {"error": error.description or error.name}, error.code or 500

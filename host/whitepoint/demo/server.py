@@ -1,0 +1,54 @@
+"""Serves an app on the loopback interface."""
+
+import logging
+import socket
+import threading
+import webbrowser
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from flask import Flask
+from waitress import create_server, wasyncore
+
+from whitepoint.errors import InputError
+
+# Browsers remember the webcam permission by port, so the same one is used whenever it is free.
+USUAL_PORT = 7343
+THREADS = 12  # each open tab keeps one waiting for the next reading
+
+
+@contextmanager
+def running(app: Flask, http_port: int | None = 0) -> Iterator[str]:
+    """Serve from a background thread and yield the address. Port 0 is any; None prefers the usual one."""
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    channels: dict[int, socket.socket] = {}
+    listener = _listen(http_port)
+    server: Any = create_server(app, channels, sockets=[listener], threads=THREADS)
+    thread = threading.Thread(target=server.run, name="http", daemon=True)
+    thread.start()
+    try:
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+    finally:
+        server.task_dispatcher.shutdown()
+        server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))
+        thread.join()
+
+
+def serve(app: Flask, http_port: int | None = None, *, path: str = "/", open_browser: bool = True) -> None:
+    """Print the page's address, open it, and serve until Ctrl-C."""
+    with running(app, http_port) as address, suppress(KeyboardInterrupt):
+        print(address + path, flush=True)
+        if open_browser:
+            webbrowser.open(address + path)
+        while True:  # Windows delivers Ctrl-C only between timed waits
+            threading.Event().wait(0.5)
+
+
+def _listen(http_port: int | None) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", USUAL_PORT if http_port is None else http_port))
+    except OSError as error:
+        if http_port is None:
+            return _listen(0)
+        raise InputError(f"port {http_port} is in use or reserved; choose another --http-port") from error

@@ -1,0 +1,38 @@
+import os
+import shutil
+from contextlib import ExitStack
+
+import pytest
+
+from benchmarks.browser import chromium
+from whitepoint.demo.server import running
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not shutil.which("chromium"):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("chromium is not on PATH")
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def open_page(browser):
+    """Serve an app and open it in Chromium. A script error or a request to another site fails the test."""
+    faults = []
+    with ExitStack() as stack:
+
+        def open_app(app, path="/", width=1366, height=768):
+            address = stack.enter_context(running(app))
+            context = browser.new_context(viewport={"width": width, "height": height})
+            stack.callback(context.close)
+            context.set_default_timeout(90_000)
+            context.on("weberror", lambda error: faults.append(error.error))
+            context.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
+            context.on("request", lambda sent: address in sent.url or faults.append(sent.url))
+            page = context.new_page()
+            page.goto(address + path)
+            return page
+
+        yield open_app
+    assert not faults
