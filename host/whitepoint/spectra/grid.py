@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.floating]
 
+LUMENS_PER_WATT = 683.0
 STEP_NM = 5.0
 WAVELENGTHS_NM = np.arange(350.0, 1051.0, STEP_NM)
 # Estimates, observers and cameras cover this part; the chips see all of it.

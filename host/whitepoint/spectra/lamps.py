@@ -10,12 +10,11 @@ import numpy as np
 from whitepoint.errors import InputError
 from whitepoint.spectra.continuation import continue_spectrum
 from whitepoint.spectra.daylight import cie_daylight
-from whitepoint.spectra.grid import STEP_NM, VISIBLE, Floats
+from whitepoint.spectra.grid import LUMENS_PER_WATT, STEP_NM, VISIBLE, Floats
 from whitepoint.spectra.observer import observer
 from whitepoint.spectra.science import colour
 from whitepoint.spectra.shapes import blackbody
 
-LUMENS_PER_WATT = 683.0
 # Name: (spectrum at a temperature, usual temperature, lowest, highest), in kelvin.
 TUNABLE = {
     "daylight": (cie_daylight, 5800, 4000, 25000),

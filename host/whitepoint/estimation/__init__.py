@@ -1,0 +1,1 @@
+"""Readings become lights: arrays in, arrays out."""

@@ -1,0 +1,79 @@
+"""An ONNX model and the tables in its metadata. models/README.md describes the format."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+
+from whitepoint.errors import InputError
+from whitepoint.estimation.colorimetry import Colorimetry
+from whitepoint.spectra.grid import Floats
+
+FORMAT_VERSION = 1
+LARGEST_FILE_BYTES = 50_000_000
+# Columns of the `summary` output.
+XYZ = slice(0, 3)
+BOUND_DEG, LUX, NOVELTY = 3, 4, 5
+_BATCH_ROWS = 512  # keeps every layer in the processor's cache
+
+
+@dataclass(frozen=True)
+class Model:
+    session: onnxruntime.InferenceSession
+    sensor: str
+    mode: str
+    channels: tuple[str, ...]
+    recipe: dict[str, Any]
+    colorimetry: Colorimetry
+    tables: dict[str, Floats]
+
+    @classmethod
+    def load(cls, path: Path) -> "Model":
+        if path.stat().st_size > LARGEST_FILE_BYTES:
+            raise InputError(
+                f"{path}: larger than {LARGEST_FILE_BYTES // 10**6} MB, so not a whitepoint model"
+            )
+        return cls.from_bytes(path.read_bytes(), str(path))
+
+    @classmethod
+    def from_bytes(cls, content: bytes, name: str = "the model") -> "Model":
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # idle threads spin, which a stream pays for
+        options.log_severity_level = 4
+        # Turns the int8 weights into floats once, at load.
+        options.add_session_config_entry("session.disable_quant_qdq", "1")
+        damaged = InputError(f"{name}: damaged, or not a whitepoint model; `whitepoint train` builds one")
+        try:
+            session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+            metadata = session.get_modelmeta().custom_metadata_map
+            version = int(metadata["format_version"])
+        except Exception as error:  # onnxruntime's errors share no other base
+            raise damaged from error
+        if version > FORMAT_VERSION:
+            raise InputError(
+                f"{name}: model format {version} is newer than this whitepoint; upgrade whitepoint"
+            )
+        try:
+            return cls(
+                session,
+                metadata["sensor"],
+                metadata["mode"],
+                tuple(json.loads(metadata["channels"])),
+                json.loads(metadata["recipe"]),
+                Colorimetry.from_json(json.loads(metadata["colorimetry"])),
+                {key: np.array(table, float) for key, table in json.loads(metadata["tables"]).items()},
+            )
+        except (KeyError, TypeError, ValueError) as error:
+            raise damaged from error
+
+    def run(self, basic_counts: Floats, unit: Floats, noise: Floats) -> list[Floats]:
+        """`spectrum` and `summary` for float32 rows; `noise` has one row, or one for each."""
+        if len(basic_counts) <= _BATCH_ROWS:
+            return self.session.run(None, {"basic_counts": basic_counts, "unit": unit, "noise": noise})
+        noise = np.broadcast_to(noise, (len(basic_counts), 1))
+        parts = [slice(start, start + _BATCH_ROWS) for start in range(0, len(basic_counts), _BATCH_ROWS)]
+        results = [self.run(basic_counts[part], unit, np.ascontiguousarray(noise[part])) for part in parts]
+        return [np.concatenate(output) for output in zip(*results, strict=True)]
