@@ -19,7 +19,7 @@ from whitepoint.spectra.grid import Floats
 
 MATRIX_VERSION = 1
 _RAWTOACES_MAJOR_VERSION = 1
-_MAX_MATRIX_LINES = 12
+_MAX_MATRIX_LINES = 15
 _CHANNEL = r"(?P<channel>r|g|b|red|green|blue)"
 _CURVE_NAMES = [
     re.compile(rf"(?:(?P<camera>.*?)[\W_]+)?{_CHANNEL}(?:\s*[(\[].*)?", re.IGNORECASE),
@@ -43,9 +43,8 @@ def read_camera(path: FilePath, name: str | None = None) -> CameraFile:
     text = read_text(file)
     if text.lstrip().startswith("{"):
         return _from_json(parse_json(text, file), file)
-    if len(re.findall(r"^.*\d", text[:10_000], re.MULTILINE)) <= _MAX_MATRIX_LINES and len(text) < 10_000:
-        if not re.search(r"wave|nm\b", text, re.IGNORECASE):
-            return _from_matrix(_matrix_in_table(text, file), file.stem, file)
+    if text.strip().count("\n") < _MAX_MATRIX_LINES and not re.search(r"wave|nm\b", text, re.IGNORECASE):
+        return _from_matrix(_matrix_in_table(text, file), file.stem, file)
     return _from_curves(CurveTable(text, file).curves(), name or picked, file.stem, file)
 
 
@@ -108,7 +107,9 @@ def _from_matrix(numbers: Any, name: str, path: Path) -> CameraFile:
     try:
         matrix = np.array(numbers, float).reshape(3, 3)
     except (ValueError, TypeError, OverflowError):
-        raise InputError(f"{path}: the matrix from XYZ to the camera needs three rows of three numbers") from None
+        raise InputError(
+            f"{path}: the matrix from XYZ to the camera needs three rows of three numbers"
+        ) from None
     if not np.isfinite(matrix).all() or np.linalg.matrix_rank(matrix) < 3 or (matrix.sum(1) <= 0).any():
         raise InputError(f"{path} is no camera's matrix: it must take white XYZ to positive R, G and B")
     return CameraFile(name, xyz_to_camera=matrix)

@@ -152,7 +152,7 @@ class CurveTable:
         return curves
 
     def _measured_rows(self, rows: Rows, column: int) -> Rows:
-        """Drop units above the numbers and remarks or totals below them: rows with no digit for a wavelength."""
+        """Drop the rows of units above the numbers, and of remarks or totals below them."""
         cells = [_WAVELENGTH_UNIT.sub("", cell) for cell in rows.columns[column]]
         measured = [row for row, cell in enumerate(cells) if re.match(r"\W*\d", cell)]
         rows = replace(rows, columns=[*rows.columns[:column], cells, *rows.columns[column + 1 :]])

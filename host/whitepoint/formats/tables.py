@@ -84,7 +84,9 @@ class Table:
         filled = max((_filled_width(row) for row in body if any(map(looks_numeric, row))), default=0)
         names = [""] * filled if layout.header is None else cells[layout.header]
         self.names: list[str] = names[: max(_filled_width(names), filled)]
-        self.title_rows: list[list[str]] = cells[: layout.first_row if layout.header is None else layout.header]
+        self.title_rows: list[list[str]] = cells[
+            : layout.first_row if layout.header is None else layout.header
+        ]
 
     def error(self, line: int, cause: str) -> InputError:
         return InputError(f"{self.path}, row {line}: {cause}")
@@ -164,7 +166,9 @@ class Table:
         try:
             return next(csv.reader([line], delimiter=self._delimiter, skipinitialspace=True))
         except csv.Error:
-            raise InputError(f"{self.path} has a cell of over {csv.field_size_limit():,} characters") from None
+            raise InputError(
+                f"{self.path} has a cell of over {csv.field_size_limit():,} characters"
+            ) from None
 
 
 def _filled_width(row: Sequence[str]) -> int:

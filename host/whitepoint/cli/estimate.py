@@ -1,0 +1,113 @@
+"""`whitepoint estimate`."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import click
+
+from whitepoint.chips import CHANNELS
+from whitepoint.cli import options
+from whitepoint.cli.printing import start_rows
+from whitepoint.cli.saving import Saving, saving_options
+from whitepoint.errors import InputError
+from whitepoint.estimation.camera import Camera
+from whitepoint.estimation.estimator import Estimator
+from whitepoint.estimation.light import Lights
+from whitepoint.formats.estimates import Setup
+from whitepoint.formats.output import create, terminal_text
+from whitepoint.formats.readings import ReadingBlock, ReadingsFile, read_readings
+
+_MOST_PROBLEMS_SHOWN = 10
+_STYLE_OF_SUFFIX = {".json": "json", ".jsonl": "json", ".txt": "table"}
+
+
+@click.command(epilog="Example: whitepoint estimate readings.csv --mode incident --format csv")
+@click.argument("file")
+@options.sensor_option
+@options.columns_option
+@options.mode_option
+@options.camera_option
+@options.calibration_option
+@options.model_option
+@options.format_option
+@options.with_spectrum_option
+@click.option("--output", type=options.new_file, help="Write the rows here: CSV, or JSON if named .json.")
+@saving_options
+def command(
+    file: str,
+    chip: str | None,
+    pattern: str | None,
+    mode: str | None,
+    camera: Camera | None,
+    calibration: str | None,
+    model: Path | None,
+    style: str,
+    with_spectrum: bool,
+    output: Path | None,
+    **saving_choices: Any,
+) -> None:
+    """Estimate the light for each row of a table of readings or a recording.
+
+    The header of FILE names the channels. Values are basic counts, or raw counts where there are columns
+    gain and integration_ms. Other columns are carried along. A FILE of - is standard input.
+    """
+    saving = Saving(**saving_choices)
+    if output and output.exists() and file != "-" and output.samefile(file):
+        raise InputError(f"{output} holds the readings; choose another name for the estimates")
+    if output and click.get_current_context().get_parameter_source("style").name == "DEFAULT":  # type: ignore[union-attr]
+        style = _STYLE_OF_SUFFIX.get(output.suffix.lower(), "csv")
+    readings, estimator = _open(file, chip, pattern, mode, calibration, model)
+    setup = Setup(estimator, camera, readings.recording and readings.recording.simulated)
+    with ExitStack() as files:
+        stream = None
+        if output:
+            scratch = files.enter_context(create(output, saving.force))
+            stream = files.enter_context(scratch.open("w", encoding="utf-8", newline="\n"))
+        estimates = _estimates(readings, estimator)
+        first = next(estimates)
+        if saving:
+            if len(first[1]) > 1 or next(estimates, None):
+                raise InputError(f"{file} has several readings; a spectrum or camera is saved from just one")
+            setup = saving.save(first[1][0], setup)
+        rows = start_rows(style, setup, with_spectrum, stream)
+        for block, lights in chain([first], estimates):
+            carried = dict(block.carried)
+            if readings.recording:
+                del carried["simulated"]
+            rows.write_batch(lights, carried, block.level_known)
+
+
+def _open(
+    file: str, chip: str | None, pattern: str | None, mode: str | None, given: str | None, model: Path | None
+) -> tuple[ReadingsFile, Estimator]:
+    """The readings, and the estimator that the options, or else a recording's own settings, call for."""
+    calibration: Any = None if given == options.NO_CALIBRATION else given
+    own = Estimator.load(model, mode) if model else None
+    if own and chip not in (None, own.chip):
+        raise InputError(f"{model} is a model of {own.chip.upper()}, not of {str(chip).upper()}")
+    channels = own.channels if own and own.channels != CHANNELS.get(own.chip) else None
+    readings = read_readings(file, own.chip if own else chip, channels=channels, pattern=pattern)
+    if recording := readings.recording:
+        mode = mode or (own.mode if own else recording.mode)
+        if given is None and recording.board_id:
+            from whitepoint import calibration_store
+
+            calibration = calibration_store.load(recording.board_id, recording.chip)
+    return readings, Estimator.load(model or readings.chip, mode, calibration)
+
+
+def _estimates(blocks: Iterable[ReadingBlock], estimator: Estimator) -> Iterator[tuple[ReadingBlock, Lights]]:
+    """Estimate block by block, naming the first few bad rows."""
+    problems, level_known = 0, True
+    for block in blocks:
+        for problem in block.problems[: max(0, _MOST_PROBLEMS_SHOWN - problems)]:
+            click.echo(terminal_text(problem), err=True)
+        problems += len(block.problems)
+        if level_known and not (level_known := block.level_known):
+            click.echo("No lux: these look like raw counts, which need gain and integration_ms", err=True)
+        yield block, estimator.estimate(block.basic_counts, exposure=block.exposure, trouble=block.trouble)
+    if problems > _MOST_PROBLEMS_SHOWN:
+        click.echo(f"{problems} rows in all are invalid", err=True)

@@ -1,0 +1,99 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from whitepoint.chips import CHANNELS, MODES
+
+if TYPE_CHECKING:
+    from whitepoint.estimation.camera import Camera
+    from whitepoint.sensor import Sensor
+
+NO_CALIBRATION = "none"
+new_file = click.Path(dir_okay=False, readable=False, path_type=Path)
+
+
+def _load_camera(context: click.Context, parameter: click.Parameter, path: str | None) -> "Camera | None":
+    from whitepoint.estimation.camera import Camera
+
+    return None if path is None else Camera.load(path)
+
+
+port_option = click.option(
+    "--port",
+    metavar="PORT",
+    help="Serial port, or sim://as7343?light=FL2 for the virtual board.  [default: find the board]",
+)
+sensor_option = click.option(
+    "--sensor",
+    "chip",
+    type=click.Choice(list(CHANNELS), case_sensitive=False),
+    help="The chip.  [default: recognised from the header]",
+)
+columns_option = click.option(
+    "--columns",
+    "pattern",
+    metavar="PATTERN",
+    help="Picks one of several sets of channel columns, as '*_a' picks F1_a, F2_a and so on.",
+)
+mode_option = click.option(
+    "--mode",
+    type=click.Choice(MODES, case_sensitive=False),
+    help="The sensor faces the scene, or (incident) the light or a grey card.  "
+    "[default: scene, or a recording's or model's own]",
+)
+camera_option = click.option(
+    "--camera",
+    metavar="FILE[:NAME]",
+    callback=_load_camera,
+    help="The camera's sensitivities or XYZ-to-camera matrix; NAME picks one from a table of several.  "
+    "[default: Nikon 5100]",
+)
+calibration_option = click.option(
+    "--calibration",
+    metavar="FILE|none",
+    help="A file from `whitepoint calibrate`.  [default: the one stored for the board]",
+)
+model_option = click.option(
+    "--model",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A model from `whitepoint train`, in place of the shipped one.",
+)
+frames_option = click.option(
+    "--frames", type=click.IntRange(min=1), help="How many frames to average in each reading."
+)
+flicker_option = click.option("--flicker", is_flag=True, help="Also look for mains flicker, which is slower.")
+count_option = click.option(
+    "--count", type=click.IntRange(min=1), help="Stop after this many readings.  [default: at Ctrl-C]"
+)
+format_option = click.option(
+    "--format",
+    "style",
+    type=click.Choice(["table", "csv", "json"], case_sensitive=False),
+    default="table",
+    help="JSON has one object to a line.",
+)
+with_spectrum_option = click.option(
+    "--with-spectrum", is_flag=True, help="Add the estimated spectrum to each row, 380 to 780 nm."
+)
+force_option = click.option("--force", is_flag=True, help="Replace an output file that exists.")
+
+
+def open_sensor(
+    port: str | None,
+    mode: str | None = None,
+    calibration: str | None = None,
+    model: Path | None = None,
+    frames: int | None = None,
+    flicker: bool = False,
+) -> "Sensor":
+    """Connect as the options of the same names ask."""
+    from whitepoint.sensor import connect
+
+    given: dict[str, Any] = {"mode": mode, "model": model, "frames": frames, "calibration": calibration}
+    given = {name: value for name, value in given.items() if value is not None}
+    if calibration == NO_CALIBRATION:
+        given["calibration"] = None
+    return connect(port, flicker=flicker, **given)

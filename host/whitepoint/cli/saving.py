@@ -1,0 +1,87 @@
+"""What `read` and `estimate` save from one estimate: its spectrum, and a camera trimmed to a grey card."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from whitepoint.cli.options import force_option, new_file
+from whitepoint.estimation.light import Light
+from whitepoint.formats.estimates import Setup
+from whitepoint.formats.output import check_new
+from whitepoint.spectra.grid import VISIBLE_NM
+
+
+def _three_numbers(context: click.Context, parameter: click.Parameter, text: str | None) -> Any:
+    try:
+        if text is None:
+            return None
+        red, green, blue = map(float, re.split(r"[,\s]+", text.strip()))
+    except ValueError:
+        raise click.BadParameter("give three numbers, as in 1210,2480,1655") from None
+    return red, green, blue
+
+
+def saving_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options that `Saving` takes."""
+    for option in (
+        force_option,
+        click.option(
+            "--save-camera", type=new_file, help="Save the camera, trimmed by --grey-card, as JSON."
+        ),
+        click.option(
+            "--grey-card",
+            metavar="R,G,B",
+            callback=_three_numbers,
+            help="What the camera recorded of a grey card in this light: linear raw, black level subtracted.",
+        ),
+        click.option(
+            "--save-spectrum",
+            type=new_file,
+            help="Save the estimated spectrum as .csv, .spdx (IES TM-27) or .sp (Argyll).",
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+@dataclass(frozen=True)
+class Saving:
+    """The files asked for. They are checked at once, before anything is measured."""
+
+    save_spectrum: Path | None
+    grey_card: tuple[float, float, float] | None
+    save_camera: Path | None
+    force: bool
+
+    def __post_init__(self) -> None:
+        if (self.grey_card is None) != (self.save_camera is None):
+            raise click.UsageError("--grey-card and --save-camera go together")
+        if self.save_camera:
+            check_new(self.save_camera, self.force)
+        if self.save_spectrum:
+            from whitepoint.formats.exports import spectrum_suffix
+
+            spectrum_suffix(check_new(self.save_spectrum, self.force))
+
+    def __bool__(self) -> bool:
+        return bool(self.save_spectrum or self.save_camera)
+
+    def save(self, light: Light, setup: Setup) -> Setup:
+        """Write the files, and return the set-up with its camera trimmed if that was asked for."""
+        from whitepoint.formats.cameras import CameraFile, write_camera
+        from whitepoint.formats.exports import write_spectrum
+
+        if self.save_camera and self.grey_card:
+            camera = (setup.camera or setup.estimator.default_camera).trimmed(light, self.grey_card)
+            file = CameraFile(camera.name, VISIBLE_NM, camera.sensitivities, camera.xyz_to_camera)
+            write_camera(self.save_camera, file, self.force)
+            click.echo(f"Saved the trimmed camera; use it with --camera {self.save_camera}", err=True)
+            setup = Setup(setup.estimator, camera, setup.simulated)
+        if self.save_spectrum:
+            write_spectrum(self.save_spectrum, light, self.force, bool(setup.simulated))
+            click.echo(f"Saved the estimated spectrum in {self.save_spectrum}", err=True)
+        return setup

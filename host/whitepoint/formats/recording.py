@@ -1,0 +1,133 @@
+"""Recordings: a few lines that name the board, then CSV with one line of raw counts for each reading."""
+
+import io
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime, timezone
+from typing import TYPE_CHECKING, Any, Self
+
+from whitepoint.chips import CHANNELS, MODES
+from whitepoint.errors import InputError
+from whitepoint.formats.output import RowWriter, check_new, terminal_text
+from whitepoint.formats.text import FilePath, check_version
+
+if TYPE_CHECKING:
+    from whitepoint.device.reading import Reading
+
+VERSION = 1
+SPREAD_SUFFIX = "_spread"
+# Last on each line, so that a line which was cut short can be told from a whole one.
+LAST_COLUMN = "simulated"
+_TITLE = "whitepoint recording"
+_FIELD = re.compile(r"#\s*([a-z_ ]+):\s*(.*)", re.IGNORECASE)
+
+
+def local_time_zone() -> timezone:
+    return timezone(datetime.now().astimezone().utcoffset())  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class RecordingHeader:
+    chip: str
+    mode: str = "scene"  # how the sensor was pointed
+    board_id: str = ""
+    simulated: bool = False
+    time_zone: timezone = field(default_factory=local_time_zone)  # at the start; each row has its own offset
+
+    def text(self) -> str:
+        fields = {
+            _TITLE: VERSION,
+            "chip": self.chip,
+            "mode": self.mode,
+            "board_id": terminal_text(self.board_id),
+            "simulated": str(self.simulated).lower(),
+            "time_zone": self.time_zone.tzname(None),
+        }
+        return "".join(f"# {name}: {value}\n" for name, value in fields.items())
+
+
+def check_recording_version(start: str, path: FilePath) -> bool:
+    """Whether text starts a recording. One of a later version is refused before its table is looked at."""
+    if found := re.search(rf'^\W*{_TITLE}:? *([^\s,;"]*)', start[:2000], re.MULTILINE | re.IGNORECASE):
+        check_version(found[1], VERSION, path, "recording")
+    return found is not None
+
+
+def parse_header(title_rows: Sequence[Sequence[str]], path: FilePath) -> RecordingHeader:
+    found = filter(None, (_FIELD.fullmatch(" ".join(row).strip()) for row in title_rows))
+    fields = {match[1].lower(): match[2] for match in found}
+    for name, allowed in (("chip", CHANNELS), ("mode", MODES), ("simulated", ("true", "false"))):
+        if fields.get(name) not in allowed:
+            raise InputError(f"{path} is a damaged recording: its {name} should be {' or '.join(allowed)}")
+    try:
+        zone = datetime.strptime(fields["time_zone"].removeprefix("UTC") or "Z", "%z").tzinfo
+    except (KeyError, ValueError):
+        raise InputError(f"{path} is a damaged recording: its time_zone should be like UTC+01:00") from None
+    simulated = fields["simulated"] == "true"
+    return RecordingHeader(fields["chip"], fields["mode"], fields.get("board_id", ""), simulated, zone)  # type: ignore[arg-type]
+
+
+class RecordingWriter:
+    """Hands each reading to the system as one whole line, so a kill or a full disk spoils no earlier one."""
+
+    def __init__(self, path: FilePath, header: RecordingHeader, force: bool = False) -> None:
+        self.path, self.header, self.count = check_new(path, force), header, 0
+        self._file = self.path.open("wb" if force else "xb", buffering=0)
+        self._whole_bytes = 0
+        self._text = io.StringIO()
+        self._text.write(header.text())
+        channels = CHANNELS[header.chip]
+        self._rows = RowWriter(self._text, "csv", dict.fromkeys(["integration_ms", *channels], "%.9g"))
+
+    def write(self, reading: "Reading") -> None:
+        self._rows.write(self._row(reading))
+        line = self._text.getvalue().encode()
+        self._text.seek(0)
+        self._text.truncate()
+        try:
+            written = 0
+            while written < len(line):
+                written += self._file.write(line[written:])
+        except OSError as error:
+            with suppress(OSError):
+                self._file.truncate(self._whole_bytes)
+            self.close()
+            cause = f"{error.strerror}; the {self.count} readings before that are saved"
+            raise OSError(error.errno, cause, str(self.path)) from None
+        self._whole_bytes += len(line)
+        self.count += 1
+
+    def close(self) -> None:
+        """Finish the file. One without a reading is removed."""
+        if not self._file.closed:
+            with self._file, suppress(OSError):
+                os.fsync(self._file.fileno())
+            if not self.count and self.path.is_file():
+                self.path.unlink()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _row(self, reading: "Reading") -> dict[str, Any]:
+        channels = CHANNELS[self.header.chip]
+        return {
+            "time": reading.time.isoformat(timespec="milliseconds"),
+            "sequence": reading.sequence,
+            "device_time_ms": reading.device_time_ms,
+            "missed": reading.missed,
+            "gain": reading.gain,
+            "integration_ms": reading.integration_ms,
+            "frames": reading.frames,
+            "flags": int(reading.flags),
+            "trouble": reading.trouble,
+            "flicker_hz": reading.flicker_hz,
+            **dict(zip(channels, reading.counts, strict=True)),
+            **{name + SPREAD_SUFFIX: spread for name, spread in zip(channels, reading.spread, strict=True)},
+            LAST_COLUMN: self.header.simulated,
+        }
