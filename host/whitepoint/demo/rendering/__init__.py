@@ -1,0 +1,1 @@
+"""Builds the files in ../assets. The demo itself only relights them, and never imports this package."""
