@@ -14,7 +14,7 @@ Number = TypeVar("Number", float, Floats)
 LOWEST_CCT_K, HIGHEST_CCT_K = 1000, 50_000
 # Further from the Planckian locus, CIE 15 gives a colour temperature no meaning.
 LARGEST_DUV = 0.05
-_LOCUS_DEGREE = 11
+_LOCUS_DEGREE = 16
 _NEWTON_STEPS = 4
 
 

@@ -45,6 +45,10 @@ def light_spectrum(source: str | PathLike[str]) -> Floats:
     return continue_spectrum(measured.wavelengths_nm, measured.values)
 
 
+def is_light_name(text: str) -> bool:
+    return bool(tunable_light(text)) or text.strip().casefold() in map(str.casefold, _library())
+
+
 def tunable_light(name: str) -> tuple[str, float] | None:
     """The key of `TUNABLE` and the temperature in a name like `halogen:2900`; None for other names."""
     family, _, temperature = name.strip().casefold().partition(":")

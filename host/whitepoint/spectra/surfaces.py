@@ -50,7 +50,7 @@ def leaf(
 ) -> Floats:
     """A Kubelka-Munk leaf under a waxy surface. Pigments are relative to a summer leaf's."""
     red_band = np.where(
-        WAVELENGTHS_NM < 675, bell(675, 44), np.exp(-(((WAVELENGTHS_NM - 675).clip(0) / 21) ** 1.35))
+        WAVELENGTHS_NM < 675, bell(675, 44), np.exp(-(((WAVELENGTHS_NM - 675).clip(0) / 18) ** 1.4))
     )
     green = (
         22 * (1 - edge(488, 11))

@@ -14,7 +14,7 @@ COMMON_SHIFT_NM = 4.2
 OWN_SHIFT_NM = 2.0
 LOG_GAIN = 0.1
 # Stray light reaches every diode unfiltered, as a fraction of a middling channel's peak.
-MOST_STRAY = 0.024
+MOST_STRAY = 0.022
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,10 @@ class Design:
     def stray_response(self) -> Floats:
         return np.median(self.response.max(1)) * self.unfiltered
 
+    def outside_passband(self, filters: Floats) -> Floats:
+        """Near 1 where a (shifted) filter should block, near 0 where it should pass."""
+        return np.exp(-filters / (0.1 * self.response.max(1, keepdims=True)))
+
     def shifted(self, shifts_nm: Floats) -> Floats:
         """The response with each filter moved: shifts (..., channels) give (..., channels, 141)."""
         steps = -shifts_nm / STEP_NM
@@ -79,12 +83,11 @@ def random_units(design: Design, count: int, rng: np.random.Generator) -> Unit:
     loose = rng.random((count, 1)) < 0.1
     odd = (rng.random((count, 1)) < 0.25) * rng.normal(0.85, 0.3, each) * design.odd_log_gain
     gains = np.exp(rng.normal(0, LOG_GAIN, each) * np.where(loose, 1.6, 0.95) + odd)
-    stray = rng.uniform(0, MOST_STRAY, count)
+    stray = rng.uniform(0, MOST_STRAY, count) * np.where(loose[:, 0], 1.5, 1)
     filters = design.shifted(shifts_nm)
     # Blocking outside the passband varies more than the passband does.
-    outside = np.exp(-filters / (0.1 * design.response.max(1, keepdims=True)))
     leakage = rng.normal(0, 0.07, whole) + rng.normal(0, 0.06, (*each, 1))
-    filters = filters * np.exp(outside * leakage)
+    filters = filters * np.exp(design.outside_passband(filters) * leakage)
     # Plastic diffusers are slightly tinted, and some absorb the violet.
     diffuser = tilt(rng.normal(0, 0.06, whole)) * np.where(
         rng.random(whole) < 0.1, edge(rng.uniform(350, 395, whole), 7), 1

@@ -1,0 +1,72 @@
+"""Reference lights for calibration, with how well each is known."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from whitepoint.spectra.continuation import continue_spectrum, kind_of_light
+from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM, Floats, resample
+from whitepoint.spectra.shapes import SECOND_RADIATION_CONSTANT_NM_K, bell, edge
+
+# Relative standard deviation of a continued tail.
+_TAIL_DOUBT = {"thermal": 0.12, "daylight": 0.3, "led": 0.6, "discharge": 0.8}
+_SPECTROMETER_MIRED = 1.0
+
+
+@dataclass(frozen=True)
+class Reference:
+    name: str
+    spectrum: Floats  # (141,)
+    doubts: (
+        Floats  # (k, 141): independent ways in which the true light may differ, one standard deviation each
+    )
+
+    @classmethod
+    def load(cls, source: str | PathLike[str]) -> "Reference":
+        """A spectrum file, or the name of a light that nobody measured."""
+        from whitepoint.spectra.lamps import is_light_name, light_spectrum
+
+        if isinstance(source, str) and is_light_name(source):
+            return cls.named(source, light_spectrum(source))
+        light_spectrum(source)  # names the mistake, if this is no file either
+        from whitepoint.formats.spectra import read_spectrum
+
+        measured = read_spectrum(Path(source))
+        return cls.measured(Path(source).name, resample(measured.wavelengths_nm, measured.values))
+
+    @classmethod
+    def measured(cls, name: str, on_grid: Floats) -> "Reference":
+        """From a spectrometer's values on the grid, NaN outside its range."""
+        unmeasured = np.isnan(on_grid)
+        kind = kind_of_light(on_grid.clip(0))
+        spectrum = continue_spectrum(WAVELENGTHS_NM[~unmeasured], on_grid[~unmeasured], kind)
+        return cls(name, spectrum, _doubts(spectrum, kind, unmeasured, _SPECTROMETER_MIRED, 0.003))
+
+    @classmethod
+    def named(cls, name: str, spectrum: Floats) -> "Reference":
+        """A light that is only of the same kind as `spectrum`."""
+        kind = kind_of_light(spectrum)
+        family, _, temperature = name.casefold().partition(":")
+        if kind == "thermal":
+            mired, ripple = (10 if temperature or family == "a" else 22), 0.01
+        elif kind == "daylight":
+            mired, ripple = (25 if family == "daylight" and not temperature else 10), 0.025
+        else:
+            mired, ripple = 10, 0.08
+        # Window glass and lamp coatings take an unknown part of the infrared.
+        return cls(name, spectrum, _doubts(spectrum, kind, WAVELENGTHS_NM > 740, mired, ripple))
+
+
+def _doubts(spectrum: Floats, kind: str, unmeasured: np.ndarray, mired: float, ripple: float) -> Floats:
+    infrared, violet = unmeasured & (WAVELENGTHS_NM > 560), unmeasured & (WAVELENGTHS_NM < 560)
+    relative = [
+        mired * 1e-6 * SECOND_RADIATION_CONSTANT_NM_K * (1 / WAVELENGTHS_NM - 1 / 560),
+        *(ripple * bell(np.arange(400.0, 761, 60)[:, None], 90)),
+        _TAIL_DOUBT[kind] * infrared * edge(800, 40),
+        _TAIL_DOUBT[kind] * violet,
+    ]
+    # A lamp's own heat and the room's stray daylight add infrared in no proportion to the last measured value.
+    unseen = {"led": 0.004, "discharge": 0.03}.get(kind, 0) * spectrum[VISIBLE].mean() * infrared
+    return np.vstack([spectrum * relative, unseen])

@@ -1,0 +1,1 @@
+"""Synthetic lights × scenes × sensor units, and the model that is fitted to them."""

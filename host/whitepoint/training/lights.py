@@ -1,0 +1,103 @@
+"""The lights that a model expects, and how often."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from whitepoint.spectra.grid import WAVELENGTHS_NM, Floats
+from whitepoint.spectra.lamps import lamp_kind, measured_lamps
+from whitepoint.spectra.shapes import edge, tilt
+from whitepoint.training import continuous_lights, discharge_lamps, leds
+from whitepoint.training.chromaticity import unit_luminance
+from whitepoint.training.draws import Draws
+
+# Lamp type: (family, share of single white lights, generator).
+LAMP_TYPES: dict[str, tuple[str, float, Callable[[Draws], Floats]]] = {
+    "daylight": ("daylight", 0.35, continuous_lights.daylight),
+    "window": ("daylight", 0.04, continuous_lights.window_daylight),
+    "filament": ("incandescent", 0.10, continuous_lights.filament),
+    "phosphor LED": ("LED", 0.19, leds.phosphor_led),
+    "narrow-red LED": ("LED", 0.025, leds.narrow_red_led),
+    "violet LED": ("LED", 0.015, leds.violet_led),
+    "tunable LED": ("LED", 0.015, leds.tunable_led),
+    "RGB LED": ("LED", 0.015, leds.rgb_led),
+    "triphosphor": ("fluorescent", 0.07, discharge_lamps.triphosphor),
+    "halophosphate": ("fluorescent", 0.015, discharge_lamps.halophosphate),
+    "metal halide": ("high-intensity", 0.015, discharge_lamps.metal_halide),
+    "sodium": ("high-intensity", 0.005, discharge_lamps.sodium),
+}
+# Shares of colour-science's lamps, each varied a little.
+_MEASURED_SHARES = {"LED": 0.05, "fluorescent": 0.075, "high-intensity": 0.02}
+_MIXED_SHARE = 0.06
+_COLOURED_SHARE = {"scene": 0.0, "incident": 0.12}
+
+
+@dataclass(frozen=True)
+class LightSet:
+    spectra: Floats  # (n, 141), each of unit luminance
+    families: NDArray[np.str_]
+
+
+def lamp_family(name: str) -> str:
+    """The family of one of colour-science's lights."""
+    if (kind := lamp_kind(name)) != "discharge":
+        return {"thermal": "incandescent", "daylight": "daylight", "led": "LED"}[kind]
+    arc = name.startswith(("HP", "MH")) or any(word in name for word in ("HPS", "LPS", "Mercury", "Halide"))
+    return "high-intensity" if arc else "fluorescent"
+
+
+def varied(draw: Draws, spectra: Floats, looseness: float = 1.0) -> Floats:
+    """Other lamps of the same make as these."""
+    return draw.rows(spectra) * tilt(draw.normal(0, 0.2 * looseness)) * draw.ripple(0.035 * looseness, 90)
+
+
+def generate_lights(
+    count: int, rng: Generator, mode: str = "scene", left_out: frozenset[str] = frozenset()
+) -> LightSet:
+    """About `count` lights. `left_out` names lamp types, and colour-science lamps, to do without."""
+    groups = [
+        (family, generate(Draws(rng, _share_of(count, share))))
+        for name, (family, share, generate) in LAMP_TYPES.items()
+        if name not in left_out
+    ]
+    lamps = {name: spectrum for name, spectrum in measured_lamps().items() if name not in left_out}
+    for family, share in _MEASURED_SHARES.items():
+        groups.append((family, _from_measured(Draws(rng, _share_of(count, share)), lamps, family)))
+    whites = unit_luminance(np.vstack([spectra for _, spectra in groups]))
+    mixing = Draws(rng, _share_of(count, _MIXED_SHARE))
+    groups.append(("mixed", mixing.rows(whites) + mixing.log_uniform(0.05, 1) * mixing.rows(whites)))
+    if _COLOURED_SHARE[mode]:
+        groups.append(
+            ("coloured", leds.coloured_light(Draws(rng, _share_of(count, _COLOURED_SHARE[mode])), whites))
+        )
+    spectra = unit_luminance(np.vstack([spectra for _, spectra in groups]))
+    families = np.concatenate([np.full(len(group), family) for family, group in groups])
+    return LightSet(unit_luminance(spectra + _background(Draws(rng, len(spectra)), spectra)), families)
+
+
+def _from_measured(draw: Draws, lamps: dict[str, Floats], family: str) -> Floats:
+    names = [name for name in lamps if lamp_family(name) == family]
+    # NIST's multi-die LEDs are design studies, and few lamps are like them.
+    names += [name for name in names if name.startswith(("LED-B", "Luxeon", "Phosphor"))] * 6
+    table = unit_luminance(np.array([lamps[name] for name in names]))
+    if family == "high-intensity":
+        return varied(draw, table)
+    spectra = varied(draw, table) + draw.chance(0.5) * draw.uniform(0, 1) * varied(draw, table)
+    return draw.shifted(spectra, 3) if family == "LED" else spectra * (1 - draw.chance(0.4) * edge(790, 5))
+
+
+def _background(draw: Draws, spectra: Floats) -> Floats:
+    """A trace of other light, so that no model takes an exact zero as a clue."""
+    level = (
+        draw.chance(0.3)
+        * draw.log_uniform(3e-4, 0.02)
+        * spectra[:, WAVELENGTHS_NM < 700].mean(1, keepdims=True)
+    )
+    return level * tilt(draw.normal(0, 1.5)) * (1 - draw.chance(0.5) * edge(draw.uniform(780, 950), 20))
+
+
+def _share_of(count: int, share: float) -> int:
+    return max(1, round(count * share))

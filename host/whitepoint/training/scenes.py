@@ -1,0 +1,57 @@
+"""The mean reflectance of a view: a mix of materials."""
+
+import numpy as np
+from numpy.random import Generator
+
+from whitepoint.spectra.grid import VISIBLE, Floats, angle_deg
+from whitepoint.spectra.observer import default_sensitivities
+from whitepoint.spectra.surfaces import reflectance_sets
+from whitepoint.training import materials
+from whitepoint.training.draws import Draws
+
+_SURFACES_IN_VIEW = 8
+RULED_SHARE = 0.4
+
+
+def generate_materials(count: int, rng: Generator, left_out: frozenset[str] = frozenset()) -> Floats:
+    """About `count` reflectances. `left_out` names materials, and colour-science sets, to do without."""
+    groups = [
+        generate(Draws(rng, max(1, round(count * share))))
+        for name, (share, generate) in materials.MATERIALS.items()
+        if name not in left_out
+    ]
+    measured = np.vstack([samples for name, samples in reflectance_sets().items() if name not in left_out])
+    groups.append(materials.varied(Draws(rng, max(1, round(count * materials.MEASURED_SHARE))), measured))
+    surfaces = np.vstack(groups)
+    return surfaces * Draws(rng, len(surfaces)).ripple(0.015, 70)
+
+
+def ordinary_scenes(count: int, rng: Generator, surfaces: Floats) -> Floats:
+    return _mix(rng, surfaces, rng.dirichlet(np.full(_SURFACES_IN_VIEW, 0.8), count))
+
+
+def ruled_scenes(count: int, rng: Generator, surfaces: Floats) -> Floats:
+    """Views in which one coloured surface fills half the frame or more."""
+    # A grey wall that fills the frame is an easy scene, so the ruling surface is drawn by its colourfulness.
+    appeal = cast_deg(surfaces).clip(1, 12)
+    ruler = surfaces[rng.choice(len(surfaces), count, p=appeal / appeal.sum())]
+    share = rng.uniform(0.45, 0.97, (count, 1))
+    return share * ruler + (1 - share) * ordinary_scenes(count, rng, surfaces)
+
+
+def generate_scenes(count: int, rng: Generator, surfaces: Floats) -> Floats:
+    ruled = round(count * RULED_SHARE)
+    return np.vstack([ordinary_scenes(count - ruled, rng, surfaces), ruled_scenes(ruled, rng, surfaces)])
+
+
+def cast_deg(reflectances: Floats) -> Floats:
+    """How far each turns the default camera's white under equal-energy light."""
+    camera = default_sensitivities()
+    return angle_deg(reflectances[:, VISIBLE] @ camera.T, camera.sum(1))
+
+
+def _mix(rng: Generator, surfaces: Floats, weights: Floats) -> Floats:
+    mixed = np.zeros((len(weights), surfaces.shape[1]))
+    for weight in weights.T:
+        mixed += weight[:, None] * surfaces[rng.integers(len(surfaces), size=len(weights))]
+    return mixed
