@@ -1,0 +1,69 @@
+"""From an RGB data set to spectral data: section 4.1 of the paper, end to end."""
+
+import numpy as np
+
+from whitepoint.errors import InputError
+from whitepoint.estimation.camera import Camera
+from whitepoint.formats.photos import Photos, read_photos
+from whitepoint.formats.text import FilePath
+from whitepoint.spectra.grid import Floats
+from whitepoint.studies.illuminants import angles_to_library_deg, camera_colours, lights_with_white_points
+from whitepoint.studies.progress import shown
+from whitepoint.studies.reflectances import GREY, TOLERANCE, ReflectanceRecovery, reflectance_library
+from whitepoint.studies.scenes import Scenes, sensitivities_of
+
+PIXELS_PER_IMAGE = 8192
+# Real data sets lie under 1° from the library in the median, and a few degrees with another camera's curves.
+_STRANGE_WHITE_POINTS_DEG = 8.0
+
+
+def photo_spectra(
+    photos_path: FilePath,
+    camera_path: FilePath,
+    *,
+    camera_name: str | None = None,
+    images: FilePath | None = None,
+    reflectances: FilePath | None = None,
+) -> tuple[Floats, Floats]:
+    """Each photo's light and mean reflectance, both (n, 141)."""
+    camera = Camera.load(camera_path, camera_name)
+    photos = read_photos(photos_path, images, camera.name)
+    scenes = photo_scenes(photos, sensitivities_of(camera), reflectance_library(reflectances))
+    return scenes.lights, scenes.reflectances
+
+
+def photo_scenes(photos: Photos, sensitivities: Floats, library: Floats) -> Scenes:
+    """Spectra that give each photo's white point and mean colour. Reflectances have a mean level of 18%."""
+    distance_deg = np.median(angles_to_library_deg(photos.white_points, sensitivities).min(1))
+    if distance_deg > _STRANGE_WHITE_POINTS_DEG:
+        raise InputError(
+            f"the photos' white points lie {distance_deg:.0f}° from ordinary lights for this camera; "
+            "they must be the light's raw R, G, B (not gains), from the camera whose curves are given"
+        )
+    lights = lights_with_white_points(photos.white_points, sensitivities)
+    reflectances = np.empty_like(lights.spectra)
+    for index in shown(range(len(reflectances)), "spectra from photos"):
+        recovery = ReflectanceRecovery(lights.spectra[index], sensitivities, library)
+        pixels = photos.pixels(index) / photos.white_points[index].astype(np.float32)
+        reflectances[index] = mean_reflectance(pixels, recovery)
+    return Scenes(lights.spectra, reflectances, lights.families, photos.white_points, sensitivities)
+
+
+def mean_reflectance(pixels: Floats, recovery: ReflectanceRecovery) -> Floats:
+    """The average of white-balanced pixels' spectra, (n, 3) to (141,), at a mean level of 18%.
+
+    A large image is sampled. Either way, the average is refined to give the whole image's mean colour.
+    """
+    mean = pixels.mean(0, dtype=float)
+    if len(pixels) > PIXELS_PER_IMAGE:
+        pixels = np.vstack([np.random.default_rng(0).choice(pixels, PIXELS_PER_IMAGE), mean])
+    return recovery.refined(recovery.reflectances(pixels).mean(0), GREY * mean / mean.mean())
+
+
+def unmatched(scenes: Scenes, photos: Photos) -> list[str]:
+    """The names of photos whose white point or mean colour no spectrum of this kind gives."""
+    ratios = camera_colours(scenes.lights, scenes.sensitivities) / scenes.white_points
+    missed = np.ptp(np.log(ratios), axis=1) > TOLERANCE
+    if photos.mean_colours is not None:
+        missed |= np.ptp(np.log(scenes.mean_colours / photos.mean_colours), axis=1) > 2 * TOLERANCE
+    return [photos.names[index] for index in np.flatnonzero(missed)]
