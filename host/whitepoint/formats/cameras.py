@@ -10,17 +10,19 @@ from typing import Any
 import numpy as np
 
 from whitepoint.errors import InputError
-from whitepoint.formats.curves import Curves, CurveTable, choose, rawtoaces_curves
+from whitepoint.formats.curves import Curves, choose, rawtoaces_curves, table_curves
 from whitepoint.formats.numerals import looks_numeric
 from whitepoint.formats.output import write_text
-from whitepoint.formats.tables import Layout, Table, describe_cell
-from whitepoint.formats.text import FilePath, check_version, parse_json, read_text, split_choice
+from whitepoint.formats.tables import Layout, Table
+from whitepoint.formats.text import FilePath, check_version, is_json, parse_json, read_text, split_choice
 from whitepoint.spectra.grid import Floats
 
 MATRIX_VERSION = 1
 _RAWTOACES_MAJOR_VERSION = 1
 _MAX_MATRIX_LINES = 15
 _CHANNEL = r"(?P<channel>r|g|b|red|green|blue)"
+_QUANTUM_EFFICIENCY = re.compile(r"(?<![a-z])(?:qe|quantum)(?![a-z])", re.IGNORECASE)
+_ELECTRONVOLT_NM = 1239.84
 _CURVE_NAMES = [
     re.compile(rf"(?:(?P<camera>.*?)[\W_]+)?{_CHANNEL}(?:\s*[(\[].*)?", re.IGNORECASE),
     re.compile(rf"{_CHANNEL}[\W_]+(?P<camera>.*)", re.IGNORECASE),
@@ -41,11 +43,11 @@ def read_camera(path: FilePath, name: str | None = None) -> CameraFile:
     """A file's only camera, or the one picked by `name` or by "FILE:NAME"."""
     file, picked = split_choice(path)
     text = read_text(file)
-    if text.lstrip().startswith("{"):
+    if is_json(text, file):
         return _from_json(parse_json(text, file), file)
     if text.strip().count("\n") < _MAX_MATRIX_LINES and not re.search(r"wave|nm\b", text, re.IGNORECASE):
         return _from_matrix(_matrix_in_table(text, file), file.stem, file)
-    return _from_curves(CurveTable(text, file).curves(), name or picked, file.stem, file)
+    return _from_curves(table_curves(text, file)[0], name or picked, file.stem, file)
 
 
 def write_camera(path: FilePath, camera: CameraFile, force: bool = False) -> None:
@@ -100,7 +102,10 @@ def _from_curves(curves: Curves, wanted: str | None, plain_name: str, path: Path
         raise InputError(f"{path} has no numbers in a column {' or '.join(missing)} for {name}")
     rgb = [curves[cameras[name][channel]]() for channel in "RGB"]
     nm = np.unique(np.concatenate([curve.wavelengths_nm for curve in rgb]))
-    return CameraFile(name, nm, np.array([np.interp(nm, c.wavelengths_nm, c.values, 0, 0) for c in rgb]))
+    sensitivities = np.array([np.interp(nm, curve.wavelengths_nm, curve.values, 0, 0) for curve in rgb])
+    if _QUANTUM_EFFICIENCY.search(rgb[0].name):
+        sensitivities *= nm / _ELECTRONVOLT_NM  # per photon to per watt
+    return CameraFile(name, nm, sensitivities)
 
 
 def _from_matrix(numbers: Any, name: str, path: Path) -> CameraFile:
@@ -125,17 +130,25 @@ def _matrix_in_table(text: str, path: Path) -> Floats:
     wanted = "camera: neither a table wavelength_nm,R,G,B nor a 3×3 matrix from XYZ to the camera"
     table = Table(path, [re.sub(r"[\[\]]|^.*:", "", text, flags=re.MULTILINE)], locate, wanted)
     rows = next(table.blocks())
+    rows = rows.keep(
+        [at for at, row in enumerate(zip(*rows.columns, strict=True)) if any(map(looks_numeric, row))]
+    )
     columns = [at for at, cells in enumerate(rows.columns) if any(map(looks_numeric, cells))]
-    matrix = table.numbers(rows, columns)
-    for row, column in np.argwhere(~np.isfinite(matrix)):
-        raise table.error(rows.lines[row], describe_cell("a cell", rows.columns[columns[column]][row]))
+    matrix = table.all_numbers(rows, columns, ["a cell"] * len(columns))
     above = next((row for row in reversed(table.title_rows) if any(row)), [])
     across = "".join(cell.upper() for cell in above if cell.upper() in set("XYZRGB"))
     beside = ["".join(cell.strip()[:1].upper() for cell in cells) for cells in rows.columns]
     down = next((labels for labels in beside if sorted(labels) == sorted("RGB")), "RGB")
     if sorted(across) == sorted("RGB"):
         raise InputError(f"{path} takes R, G, B to XYZ; give its inverse, with columns X, Y and Z")
-    if matrix.shape == (3, 3):
-        across = across if sorted(across) == sorted("XYZ") else "XYZ"
+    if matrix.size == 9:
+        matrix = matrix.reshape(3, 3)
+        if sorted(across) != sorted("XYZ"):
+            across = "XYZ"
+            if matrix[0, 1] > 0 and matrix[1, 0] > 0:  # a camera's red takes Y away, and its green X
+                raise InputError(
+                    f"{path} looks like a matrix from the camera to XYZ; give its inverse, "
+                    "or if it is one from XYZ, put X, Y, Z above its columns"
+                )
         matrix = matrix[np.ix_([down.index(c) for c in "RGB"], [across.index(c) for c in "XYZ"])]
     return matrix

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from whitepoint.errors import InputError
 from whitepoint.formats.numerals import looks_numeric
-from whitepoint.formats.tables import Layout, Rows, Table, describe_cell, name_key
+from whitepoint.formats.tables import OVERLONG, Layout, Rows, Table, describe_cell, name_key
 from whitepoint.formats.text import FilePath
 from whitepoint.spectra.grid import Floats
 
@@ -19,6 +20,8 @@ NEEDED_NM = (410.0, 690.0)
 MAX_GAP_NM = 50.0
 _WAVELENGTH_NAME = re.compile(r"wave_?len|wellenl|longueur|(?:wave|wava|wl|wvl|w_length|lambda|λ|nm)(?:_|$)")
 _WAVELENGTH_UNIT = re.compile(r"\s*nm\s*$", re.IGNORECASE)
+_WAVELENGTH_LABEL = re.compile(r"(?:[a-z_]+ ?)?([1-9]\d{2,3}(?:[.,]\d+)?) ?(?:nm)?", re.IGNORECASE)
+_LEAST_ACROSS = 16
 _MICROMETRES = re.compile(r"(?:^|_)(?:um|μm|microns?)$")
 _NOT_MEASURED = {"", "na", "n/a", "nan", "#n/a", "-"}
 
@@ -89,10 +92,13 @@ def rawtoaces_curves(document: dict[str, Any], path: FilePath) -> Curves:
                 raise TypeError
             rows.append(np.array([wavelength, *values], float).reshape(len(names) + 1))
         except (ValueError, TypeError, OverflowError):
-            raise InputError(f"{path}: {wavelength} nm needs one number for each of {names}") from None
+            raise InputError(
+                f"{path}: {wavelength} nm needs one number for each of {', '.join(names)}"
+            ) from None
     nm, *columns = np.reshape(rows, (-1, len(names) + 1)).T
-    curves = {name: checked_curve(path, name, nm, row) for name, row in zip(names, columns, strict=True)}
-    return {name: (lambda curve=curve: curve) for name, curve in curves.items()}  # type: ignore[misc]
+    return {
+        name: partial(checked_curve, path, name, nm, row) for name, row in zip(names, columns, strict=True)
+    }
 
 
 def _is_wavelength(cell: str) -> bool:
@@ -121,24 +127,63 @@ def _locate(head: list[list[str]]) -> Layout | None:
     return None
 
 
-class CurveTable:
+def _wavelengths_across(cells: Sequence[str]) -> dict[int, float]:
+    """The wavelengths by column, if these cells head a table with one curve to a row."""
+    labels = enumerate(map(_WAVELENGTH_LABEL.fullmatch, cells))
+    found = {at: float(label[1].replace(",", ".")) for at, label in labels if label}
+    nm = np.array(list(found.values()))
+    if len(nm) < _LEAST_ACROSS or not (200 <= nm.min() < 450 and nm.max() > 650):
+        return {}  # such as numbered samples
+    return found if np.allclose(np.diff(nm), nm[1] - nm[0], rtol=0.3) else {}
+
+
+def _locate_across(head: list[list[str]]) -> Layout | None:
+    wide = next((at for at, row in enumerate(head) if len(row) >= _LEAST_ACROSS and all(row[1:-1])), None)
+    return Layout(wide, wide + 1) if wide is not None and _wavelengths_across(head[wide]) else None
+
+
+def table_curves(text: str, path: FilePath) -> tuple[Curves, list[list[str]]]:
+    """A table's curves, one to a column or one to a row, and the cells of the rows above it."""
+    wanted = "column of wavelengths with values beside it, such as wavelength_nm,power"
+    table = Table(path, [text], lambda head: _locate_across(head) or _locate(head), wanted)
+    if (rows := next(table.blocks(), None)) is None:
+        raise InputError(f"{path} has a header but no values")
+    across = _wavelengths_across(table.names)
+    curves = _curves_in_rows(table, rows, across) if across else _CurvesInColumns(table, rows).curves()
+    return curves, table.title_rows
+
+
+def _curves_in_rows(table: Table, rows: Rows, wavelengths: dict[int, float]) -> Curves:
+    nm, columns = list(wavelengths.values()), list(wavelengths)
+    names = [f"the value at {wavelength:g} nm" for wavelength in nm]
+
+    def curve(row: int, name: str) -> Spectrum:
+        if row in rows.overlong:
+            raise table.error(rows.lines[row], OVERLONG)
+        return checked_curve(table.path, name, nm, table.all_numbers(rows.keep([row]), columns, names)[0])
+
+    curves: Curves = {}
+    for row, line in enumerate(rows.lines):
+        name = "" if 0 in wavelengths else rows.columns[0][row].strip()
+        name = name if name and name not in curves else f"row {line}"
+        curves[name] = partial(curve, row, name)
+    return curves
+
+
+class _CurvesInColumns:
     """A table with a column of wavelengths and one column for each curve."""
 
-    def __init__(self, text: str, path: FilePath) -> None:
-        wanted = "column of wavelengths with values beside it, such as wavelength_nm,power"
-        self._table = table = Table(path, [text], _locate, wanted)
-        self.title_rows = table.title_rows
+    def __init__(self, table: Table, rows: Rows) -> None:
+        self._table = table
         column = _wavelength_column(table.names) or 0
-        self._rows = rows = self._measured_rows(next(table.blocks()), column)
+        self._rows = rows = self._measured_rows(rows, column)
         self._columns = [
             at for at, cells in enumerate(rows.columns) if at != column and any(map(looks_numeric, cells))
         ]
         if not self._columns:
-            raise InputError(f"{path} has wavelengths, but no column of numbers beside them")
+            raise InputError(f"{table.path} has wavelengths, but no column of numbers beside them")
         self._values = table.numbers(rows, self._columns).T
-        self._nm = table.numbers(rows, [column])[:, 0]
-        for row in np.flatnonzero(~np.isfinite(self._nm)):
-            raise table.error(rows.lines[row], describe_cell("the wavelength", rows.columns[column][row]))
+        self._nm = table.all_numbers(rows, [column], ["the wavelength"])[:, 0]
         if _MICROMETRES.search(name_key(table.names[column])):
             self._nm = self._nm * 1000
 
@@ -148,18 +193,16 @@ class CurveTable:
             name = self._table.names[column] or f"column {column + 1}"
             if name in curves:
                 name = f"{name} (column {column + 1})"
-            curves[name] = lambda index=index, name=name: self._curve(index, name)  # type: ignore[misc]
+            curves[name] = partial(self._curve, index, name)
         return curves
 
     def _measured_rows(self, rows: Rows, column: int) -> Rows:
         """Drop the rows of units above the numbers, and of remarks or totals below them."""
         cells = [_WAVELENGTH_UNIT.sub("", cell) for cell in rows.columns[column]]
-        measured = [row for row, cell in enumerate(cells) if re.match(r"\W*\d", cell)]
-        rows = replace(rows, columns=[*rows.columns[:column], cells, *rows.columns[column + 1 :]])
-        rows = rows.keep(range(measured[0], measured[-1] + 1))
+        measured = [row for row, cell in enumerate(cells) if re.match(r"\W*\d", cell)] or [0]
+        rows = rows.with_column(column, cells).keep(range(measured[0], measured[-1] + 1))
         for row in rows.overlong:
-            cause = "it has more cells than the header; with decimal commas, separate cells by semicolons"
-            raise self._table.error(rows.lines[row], cause)
+            raise self._table.error(rows.lines[row], OVERLONG)
         return rows
 
     def _curve(self, index: int, name: str) -> Spectrum:

@@ -13,14 +13,15 @@ import numpy as np
 
 from whitepoint.errors import InputError
 from whitepoint.formats.curves import Spectrum, checked_curve
-from whitepoint.formats.tables import name_key
+from whitepoint.formats.numerals import looks_numeric
+from whitepoint.formats.tables import Layout, Table, name_key
 
-# What marks each export, and colour-science's reader for it.
-_COLOUR_READERS = {
-    "IES TM-27": (re.compile(r"<(?:\w+:)?IESTM2714"), "SpectralDistribution_IESTM2714"),
-    "Sekonic": (re.compile(r'^"?Spectral Data \d+\[nm\]"?,', re.MULTILINE), "SpectralDistribution_Sekonic"),
-    "UPRtek": (re.compile(r"\AModel Name\t"), "SpectralDistribution_UPRTek"),
+# For makers whose rows pair a name with a value: what marks the file, its separator, colour-science's reader.
+_PAIR_EXPORTS = {
+    "Sekonic": (r'^"?Spectral Data \d+\[nm\]', ",", "SpectralDistribution_Sekonic"),
+    "UPRtek": (r"\AModel Name\t(?s:.*)^\d+nm\t", "\t", "SpectralDistribution_UPRTek"),
 }
+_SAMPLE_NAME = re.compile(r"Spectral Data \d+\[nm\]|\d+nm")
 _STATED = {
     "cct_k": {"cct", "cct_k", "tcp_k"},
     "x": {"x", "cie_x", "cie1931_x"},
@@ -34,10 +35,13 @@ def read_export(text: str, path: Path) -> list[Spectrum] | None:
     start = text[:_SIGNATURE_CHARACTERS]
     if re.search(r"^\s*SPECTRAL_BANDS\s", start, re.MULTILINE):
         return _read_argyll(text, path)
-    for maker, (signature, reader) in _COLOUR_READERS.items():
-        if signature.search(start):
-            spectrum = _read_with_colour(text, path, maker, reader)
-            return [with_stated_colour(spectrum, (re.split("[,\t]", line) for line in start.split("\n")))]
+    if "<IESTM2714" in start:
+        return [_read_with_colour(text.lstrip(), path, "IES TM-27", "SpectralDistribution_IESTM2714")]
+    for maker, (signature, separator, reader) in _PAIR_EXPORTS.items():
+        if re.search(signature, start, re.MULTILINE):
+            pairs, title_rows = _samples(text, path)
+            as_exported = "".join(f"{name}{separator}{value}\n" for name, value in pairs)
+            return [with_stated_colour(_read_with_colour(as_exported, path, maker, reader), title_rows)]
     return None
 
 
@@ -53,14 +57,29 @@ def with_stated_colour(spectrum: Spectrum, title_rows: Iterable[Sequence[str]]) 
     return replace(spectrum, stated_cct_k=stated.get("cct_k"), stated_xy=xy)
 
 
+def _samples(text: str, path: Path) -> tuple[list[tuple[str, float]], list[list[str]]]:
+    """An export's named samples and the rows above them, even after a trip through a spreadsheet."""
+
+    def locate(head: list[list[str]]) -> Layout | None:
+        first = next((at for at, row in enumerate(head) if row[1:] and _SAMPLE_NAME.fullmatch(row[0])), None)
+        return None if first is None else Layout(None, first)
+
+    table = Table(path, [text], locate, "rows of spectral data")
+    rows = next(table.blocks())
+    rows = rows.keep([at for at, name in enumerate(rows.columns[0]) if _SAMPLE_NAME.fullmatch(name.strip())])
+    measured = [at for at, cells in enumerate(rows.columns) if any(map(looks_numeric, cells))]
+    if len(measured) != 1:
+        raise InputError(f"{path} has {len(measured)} columns of spectral data; export one measurement")
+    values = table.all_numbers(rows, measured, ["the power"])[:, 0]
+    return list(zip(map(str.strip, rows.columns[0]), values.tolist(), strict=True)), table.title_rows
+
+
 def _read_with_colour(text: str, path: Path, maker: str, reader: str) -> Spectrum:
     with warnings.catch_warnings(action="ignore"), tempfile.TemporaryDirectory() as folder:
         import colour
 
-        # The readers take only a path, and stumble over a byte-order mark or an empty row.
-        copy = Path(folder, "export")
-        lines = (line for line in text.split("\n") if line.strip(" \t,"))
-        copy.write_text("\n".join(lines).lstrip(), encoding="utf-8")
+        copy = Path(folder, "export")  # the readers take only a path
+        copy.write_text(text, encoding="utf-8")
         try:
             distribution = getattr(colour, reader)(str(copy)).read()
         except (ParseError, ValueError, LookupError, TypeError, AttributeError, AssertionError) as error:

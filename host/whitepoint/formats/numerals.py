@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -47,7 +48,7 @@ class Numerals:
         self._mark: str | None = None
         self._mixed = False
 
-    def learn(self, text: str) -> None:
+    def _learn(self, text: str) -> None:
         """Take the decimal mark from cells, one to a line, if they prove one."""
         if self._mark is None:
             proven = [mark for mark in _PROOF if mark in text and _PROOF[mark].search(text)]
@@ -56,10 +57,15 @@ class Numerals:
                 proven.sort(key=lambda mark: -len(_PROOF[mark].findall(text)))
             self._mark = proven[0] if proven else None
 
-    def parse(self, cells: Sequence[str]) -> Floats:
-        """Cells that hold like quantities, as numbers; NaN where a cell is not one."""
+    def parse(self, cells: Sequence[str], neighbours: Iterable[str] = ()) -> Floats:
+        """Cells that hold like quantities, as numbers; NaN where a cell is not one.
+
+        `neighbours` are other cells of the file, consulted only if these do not show their decimal mark.
+        """
         text = "\n".join(cells) if self._mark != "." else ""
-        self.learn(text)
+        self._learn(text)
+        if self._mark is None and ("." in text or "," in text):
+            self._learn("\n".join(neighbours))
         mark = self._mark or self._unproven_mark(text)
         with suppress(ValueError):
             if mark == ".":
@@ -80,7 +86,7 @@ class Numerals:
         if not cell:
             return math.nan
         if not cell.isascii() or _OTHER[mark] in cell or " " in cell or "'" in cell:
-            cell = cell.strip().replace("−", "-")
+            cell = unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
             if not self._mixed and _GROUPED[mark].fullmatch(cell):
                 cell = re.sub(rf"[^-\d{mark}]", "", cell)
             elif _OTHER[mark] in cell:

@@ -21,7 +21,7 @@ from whitepoint.formats.recording import (
     check_recording_version,
     parse_header,
 )
-from whitepoint.formats.tables import Layout, Rows, Table, describe_cell, name_key
+from whitepoint.formats.tables import OVERLONG, Layout, Rows, Table, describe_cell, name_key
 from whitepoint.formats.text import FilePath, text_chunks
 from whitepoint.spectra.grid import Floats
 
@@ -31,7 +31,7 @@ _CLIPPED_SHARE = 0.99  # a clipped channel often reads a little under full scale
 _GAIN_NAMES = ("gain", "again", "sensor_gain", "gain_x")
 _INTEGRATION_NAMES = ("integration_ms", "integration_time_ms", "int_time_ms", "tint_ms", "exposure_ms")
 _TIME_NAMES = ("time", "timestamp", "datetime", "date_time", "t")
-_GAIN_WORDS = re.compile(r"^\s*gain_?|\s*[x×]\s*", re.IGNORECASE)
+_SETTING_WORDS = re.compile(r"^\s*gain_?|\s*(?:[x×]|ms)\s*", re.IGNORECASE)  # 256x, GAIN_0_5X, 50 ms
 _UNIT = re.compile(r"[(\[].*[)\]]|(?:basic |raw )?counts?(?:/.*)?|units?|a\.?u\.?|adu|\d+ ?nm", re.IGNORECASE)
 _TOTALS = {"total", "totals", "sum"}
 _LEAST_NAMES_IN_HEADER = 3
@@ -114,6 +114,7 @@ class ReadingsFile:
             if (
                 cells == [self._table.names[column] for column in self._channels.columns]
                 or all(map(_UNIT.fullmatch, cells))
+                or (rows.lines[row] == self._table.first_line and set(cells) == {"-"})
                 or re.match(r"#(?![A-Z]{3}|N/A)|```", rows.columns[0][row])
             ):
                 remarks.add(row)
@@ -122,7 +123,7 @@ class ReadingsFile:
         return remarks
 
     def _block(self, rows: Rows, counts: Floats) -> ReadingBlock:
-        causes = dict.fromkeys(rows.overlong, "it has more cells than the header has names")
+        causes = dict.fromkeys(rows.overlong, OVERLONG)
         if self._last is not None:
             for row, cell in enumerate(rows.columns[self._last]):
                 if cell.strip().lower() not in ("true", "false"):
@@ -138,7 +139,7 @@ class ReadingsFile:
             counts = counts / (gains * integration_ms[:, None])
         else:
             clipped = (counts == _LARGEST_COUNT).any(1)
-            if self._level_known is None and (lit := counts[counts > 0]).size:
+            if self._level_known is None and (lit := counts[(counts > 0) & np.isfinite(counts)]).size:
                 # Basic counts are fractions. Whole numbers are raw counts that lack their exposure.
                 partly_raw = gains is not None or integration_ms is not None
                 self._level_known = not partly_raw and bool((lit % 1).any())
@@ -158,12 +159,7 @@ class ReadingsFile:
         """Shape (n, 1), or (1, channels) when the channels' names give them."""
         if self._channels.gains:
             return np.array([self._channels.gains], float)
-        if self._gain is None:
-            return None
-        columns = list(rows.columns)
-        plain = {cell: _GAIN_WORDS.sub("", cell).replace("_", ".") for cell in set(columns[self._gain])}
-        columns[self._gain] = list(map(plain.__getitem__, columns[self._gain]))
-        return self._setting(replace(rows, columns=columns), self._gain, causes)[:, None]
+        return None if self._gain is None else self._setting(rows, self._gain, causes)[:, None]
 
     def _integration_ms(self, rows: Rows, causes: dict[int, str]) -> Floats | None:
         if self._integration is not None:
@@ -174,7 +170,9 @@ class ReadingsFile:
         return self._setting(rows, atime, causes, 1) * self._setting(rows, astep, causes, 1) * _STEP_MS
 
     def _setting(self, rows: Rows, column: int, causes: dict[int, str], offset: int = 0) -> Floats:
-        values = self._table.numbers(rows, [column]) + offset
+        plain = {cell: _SETTING_WORDS.sub("", cell).replace("_", ".") for cell in set(rows.columns[column])}
+        bare = rows.with_column(column, list(map(plain.__getitem__, rows.columns[column])))
+        values = self._table.numbers(bare, [column]) + offset
         usable = np.isfinite(values) & (values > 0)
         self._note_bad_cells(rows, [column], ~usable, causes)
         return np.where(usable, values, np.nan)[:, 0]

@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from whitepoint.formats.curves import Curves, CurveTable, Spectrum, choose, rawtoaces_curves
+from whitepoint.formats.curves import Curves, Spectrum, choose, rawtoaces_curves, table_curves
 from whitepoint.formats.instruments import read_export, with_stated_colour
-from whitepoint.formats.text import FilePath, parse_json, read_text, split_choice
+from whitepoint.formats.text import FilePath, is_json, parse_json, read_text, split_choice
 
 __all__ = ["Spectrum", "read_spectra", "read_spectrum"]
 
-_PHOTON_UNITS = re.compile(r"(?:[uµμ]|micro|\\xb5)mol|(?<![a-z])photons?(?![a-z])", re.IGNORECASE)
+_PHOTON_UNITS = re.compile(r"(?:[uµμ]|micro|\\xb5)mol|photon[ _]?(?:flux|irradiance)", re.IGNORECASE)
 
 
 def read_spectra(path: FilePath) -> dict[str, Spectrum]:
@@ -31,15 +31,14 @@ def read_spectrum(path: FilePath, name: str | None = None) -> Spectrum:
 
 def _curves(path: Path) -> Curves:
     text = read_text(path)
-    if text.lstrip().startswith("{"):
+    if is_json(text, path):
         return rawtoaces_curves(parse_json(text, path), path)
     if spectra := read_export(text, path):
         return {spectrum.name: partial(replace, spectrum) for spectrum in spectra}
-    table = CurveTable(text, path)
-    curves = table.curves()
+    curves, title_rows = table_curves(text, path)
     if len(curves) > 1:
         return curves
-    return {name: partial(with_stated_colour, curve(), table.title_rows) for name, curve in curves.items()}
+    return {name: partial(with_stated_colour, curve(), title_rows) for name, curve in curves.items()}
 
 
 def _in_energy_units(spectrum: Spectrum) -> Spectrum:

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
@@ -14,6 +14,7 @@ from whitepoint.formats.text import FilePath, read_text
 from whitepoint.spectra.grid import Floats
 
 MAX_TITLE_ROWS = 200
+OVERLONG = "it has more cells than the header has names (is there a comma in a cell?)"
 # Tried in this order: a comma or a space may be part of a number, but a tab or a semicolon is not.
 _DELIMITERS = "\t;, "
 
@@ -40,6 +41,9 @@ class Rows:
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    def with_column(self, column: int, cells: Sequence[str]) -> "Rows":
+        return replace(self, columns=[*self.columns[:column], cells, *self.columns[column + 1 :]])
 
     def keep(self, wanted: Sequence[int]) -> "Rows":
         overlong = set(self.overlong)
@@ -78,7 +82,7 @@ class Table:
         else:
             raise InputError(f"{path} has no {wanted}")
         self._numerals = Numerals(self._delimiter)
-        self._first_line = layout.first_row + 1
+        self.first_line = layout.first_row + 1
         self._chunks = chain([start.split("\n", layout.first_row)[-1]], self._chunks)
         body = cells[layout.first_row :]
         filled = max((_filled_width(row) for row in body if any(map(looks_numeric, row))), default=0)
@@ -101,7 +105,7 @@ class Table:
 
     def blocks(self) -> Iterator[Rows]:
         """The rows that are not empty."""
-        first_line = self._first_line
+        first_line = self.first_line
         for chunk in self._chunks:
             if chunk.count('"') % 2:  # a quoted cell with a line break goes on in the next chunk
                 chunk += next(self._chunks, "")
@@ -116,11 +120,18 @@ class Table:
         for column in columns:
             cells += rows.columns[column]
         try:
-            return self._numerals.parse(cells).reshape(len(columns), len(rows)).T
+            return self._numerals.parse(cells, chain(*rows.columns)).reshape(len(columns), len(rows)).T
         except AmbiguousNumberError as error:
             at = next(index for index, cell in enumerate(cells) if str(error) in cell)
             cause = f"{str(error).strip()} may be thousands or a decimal; save without thousands separators"
             raise self.error(rows.lines[at % len(rows)], cause) from None
+
+    def all_numbers(self, rows: Rows, columns: Sequence[int], names: Sequence[str]) -> Floats:
+        """As `numbers`, but a cell that is not one is an error."""
+        values = self.numbers(rows, columns)
+        for row, at in np.argwhere(~np.isfinite(values)):
+            raise self.error(rows.lines[row], describe_cell(names[at], rows.columns[columns[at]][row]))
+        return values
 
     def _split_regular(self, chunk: str, first_line: int) -> Rows | None:
         """The quick way, for lines that all have one cell per column and no quotes."""
@@ -184,7 +195,7 @@ class SmallTable:
         self.path, self.names, self.title_rows = table.path, table.names, table.title_rows
         self.lines = self._rows.lines
         if self._rows.overlong:
-            raise self.error(self._rows.overlong[0], "it has more cells than the header has names")
+            raise self.error(self._rows.overlong[0], OVERLONG)
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -200,10 +211,7 @@ class SmallTable:
         return [cell.strip() for cell in self._rows.columns[self._column(name)]]
 
     def numbers(self, name: str) -> Floats:
-        values = self._table.numbers(self._rows, [self._column(name)])[:, 0]
-        for row in np.flatnonzero(~np.isfinite(values)):
-            raise self.error(row, describe_cell(name, self.text(name)[row]))
-        return values
+        return self._table.all_numbers(self._rows, [self._column(name)], [name])[:, 0]
 
     def _column(self, name: str) -> int:
         if (column := self._table.find(name)) is None:

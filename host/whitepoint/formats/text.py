@@ -1,6 +1,7 @@
 """Opening users' text files, within limits."""
 
 import json
+import re
 import sys
 from collections.abc import Iterator
 from os import PathLike
@@ -25,7 +26,7 @@ def text_chunks(path: FilePath) -> Iterator[str]:
     source = sys.stdin.fileno() if piped else path
     with open(source, encoding="utf-8-sig", errors="backslashreplace", closefd=not piped) as file:
         chunk = file.read(_CHUNK_CHARACTERS)
-        if "\0" in chunk[:200]:
+        if chunk.count("\0", 0, 200) > 4:
             raise InputError(f"{path} is not UTF-8 text (a workbook, or UTF-16?); save it as CSV UTF-8")
         while chunk:
             chunk += file.readline(MAX_LINE_CHARACTERS)
@@ -49,6 +50,10 @@ def read_text(path: FilePath, limit_mb: float = MAX_FILE_MB) -> str:
     return text
 
 
+def is_json(text: str, path: Path) -> bool:
+    return text.lstrip().startswith("{") or path.suffix.lower() == ".json"
+
+
 def parse_json(text: str, path: FilePath) -> dict[str, Any]:
     """A JSON object. A repeated key is an error, because one of its values would be lost."""
 
@@ -70,9 +75,9 @@ def parse_json(text: str, path: FilePath) -> dict[str, Any]:
 
 def check_version(found: object, newest: int, path: FilePath, kind: str) -> None:
     """Refuse a stored file whose format version is missing, or later than this program's."""
-    if not str(found).isdecimal() or len(str(found)) > 9 or int(str(found)) < 1:
+    if not (version := re.fullmatch(r"([1-9]\d{0,8})(?:\.0)?", str(found))):
         raise InputError(f"{path} is a damaged {kind}: it has no format version")
-    if int(str(found)) > newest:
+    if int(version[1]) > newest:
         raise InputError(f"{path} is a {kind} of version {found}, newer than {newest}; update whitepoint")
 
 
