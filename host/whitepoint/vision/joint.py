@@ -1,0 +1,29 @@
+"""The default method: from answers to a profile."""
+
+from datetime import datetime
+
+import numpy as np
+
+from whitepoint.vision.answers import Answers
+from whitepoint.vision.guessing import guessing_probability
+from whitepoint.vision.posterior import fit_posterior
+from whitepoint.vision.profile import Profile
+
+FEWEST_ANSWERS = 8
+DRAWS = 200
+_WIDEST_BEST_AXIS = 0.03  # in xy: several times that of any kind of colour vision
+
+
+def fit(answers: Answers) -> Profile:
+    """The same answers always give the same profile."""
+    posterior = fit_posterior(answers)
+    doubt = ""
+    if len(answers) < FEWEST_ANSWERS:
+        doubt = f"There are too few answers; at least {FEWEST_ANSWERS} are needed."
+    elif guessing_probability(answers, posterior.log_evidence) > 0.5:
+        doubt = "The answers look random: they do not follow the colours."
+    elif np.median([ellipse.minor for ellipse in posterior.eye.ellipses()]) > _WIDEST_BEST_AXIS:
+        doubt = "Even large differences went unseen in every direction."
+    draws = posterior.draw(DRAWS, np.random.default_rng(0))
+    created = datetime.now().astimezone().isoformat(timespec="milliseconds")
+    return Profile(posterior.eye, draws, posterior.log_noise, len(answers), doubt, created=created)
