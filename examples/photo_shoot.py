@@ -1,0 +1,21 @@
+"""Give each raw photograph of a shoot the light that was recorded as it was taken, and a preview.
+
+During the shoot:  whitepoint record shoot.csv
+Afterwards:        python examples/photo_shoot.py PHOTO_FOLDER shoot.csv
+"""
+
+import sys
+
+from whitepoint.integrations.balance import Batch, Settings
+from whitepoint.integrations.timeline import Timeline
+
+CAMERA_CLOCK_AHEAD_S = 0
+
+if len(sys.argv) != 3:
+    sys.exit(__doc__)
+folder, recording = sys.argv[1:]
+timeline = Timeline.load(recording, CAMERA_CLOCK_AHEAD_S)
+
+for settings in (Settings(to="xmp"), Settings(to="jpeg", output="previews")):
+    for outcome in Batch(folder, timeline, settings):
+        print(outcome.photo.name, outcome.status, outcome.output or outcome.note, outcome.light or "")

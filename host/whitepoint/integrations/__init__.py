@@ -1,0 +1,1 @@
+"""White points handed to cameras, photographs and editors."""

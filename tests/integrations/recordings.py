@@ -1,0 +1,33 @@
+"""Simulated recordings of lights that change at known times."""
+
+from datetime import datetime, timedelta
+from types import SimpleNamespace
+
+from whitepoint.formats.recording import RecordingHeader, RecordingWriter
+from whitepoint.spectra.lamps import light_spectrum
+from whitepoint.spectra.responses import nominal_response
+
+START = datetime.fromisoformat("2026-05-01T12:00:00+02:00")
+
+
+def write_recording(path, lights_at_s):
+    """Each light is a name, "dark" or "clipped"."""
+    with RecordingWriter(path, RecordingHeader("as7343", "incident", "", True, START.tzinfo)) as recording:
+        for sequence, (seconds, light) in enumerate(lights_at_s.items()):
+            counts = nominal_response("as7343") @ light_spectrum(
+                "E" if light in ("dark", "clipped") else light
+            )
+            counts *= {"dark": 0, "clipped": 18000}.get(light, 9000) / counts.max()
+            reading = SimpleNamespace(
+                time=START + timedelta(seconds=seconds),
+                sequence=sequence,
+                counts=counts,
+                spread=0 * counts,
+                gain=16,
+                integration_ms=50,
+                frames=1,
+                trouble="clipped" if light == "clipped" else None,
+                **dict.fromkeys(["device_time_ms", "missed", "flags", "flicker_hz"], 0),
+            )
+            recording.write(reading)
+    return path

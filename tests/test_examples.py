@@ -1,0 +1,44 @@
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+
+from benchmarks.raw_files import write_raw
+from tests.integrations import pi_stand_in
+from tests.integrations.recordings import write_recording
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+
+
+@pytest.fixture
+def run_example(tmp_path, monkeypatch, capsys):
+    def run(name, *arguments):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "argv", [name, *arguments])
+        return runpy.run_path(str(EXAMPLES / name), run_name="__main__"), capsys.readouterr().out
+
+    return run
+
+
+def test_read_light(run_example):
+    _, printed = run_example("read_light.py", "sim://as7343?light=A")
+    assert "simulated" in printed
+    assert int(printed.splitlines()[-1].split()[0]) == pytest.approx(2856, rel=0.1)
+
+
+def test_pi_camera(run_example, monkeypatch):
+    monkeypatch.setitem(sys.modules, "picamera2", pi_stand_in)
+    names, _ = run_example("pi_camera.py", "sim://as7343?light=blackbody:3610")
+    assert names["metadata"]["ColourGains"] == pytest.approx((1 / 0.6119, 1 / 0.4443), rel=0.15)
+    names["picam2"].capture_metadata()
+    assert names["picam2"].automatic
+
+
+def test_photo_shoot(run_example, tmp_path):
+    write_recording(tmp_path / "shoot.csv", {0: "A"})
+    for name, time in (("during.NEF", "12:00:01"), ("after.NEF", "12:30:00")):
+        write_raw(tmp_path / "card" / name, tags={"Photo.DateTimeOriginal": f"2026:05:01 {time}"})
+    _, printed = run_example("photo_shoot.py", "card", "shoot.csv")
+    assert {path.name for path in tmp_path.glob("*/*.[xj]*")} == {"during.xmp", "during.jpg"}
+    assert "after.NEF skipped" in printed
