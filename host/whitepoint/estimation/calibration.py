@@ -1,8 +1,7 @@
 """What is known about one sensor unit."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
 
 import numpy as np
 
@@ -34,7 +33,7 @@ class Calibration:
     def load(cls, path: str | PathLike[str]) -> "Calibration":
         from whitepoint.formats.calibration import read_calibration
 
-        return replace(read_calibration(Path(path)), name=str(path))
+        return read_calibration(path)
 
     def report(self) -> list[str]:
         """What was found, in lines for a person."""

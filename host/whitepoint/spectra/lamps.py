@@ -3,11 +3,12 @@
 import difflib
 from functools import cache
 from os import PathLike
-from pathlib import Path
 
 import numpy as np
 
 from whitepoint.errors import InputError
+from whitepoint.formats.spectra import read_spectrum
+from whitepoint.formats.text import split_choice
 from whitepoint.spectra.continuation import continue_spectrum
 from whitepoint.spectra.daylight import cie_daylight
 from whitepoint.spectra.grid import LUMENS_PER_WATT, STEP_NM, VISIBLE, Floats
@@ -35,13 +36,11 @@ def light_spectrum(source: str | PathLike[str]) -> Floats:
         names = {name.casefold(): name for name in _library()}
         if name := names.get(source.strip().casefold()):
             return _named(name)
-        if not Path(source).exists():
+        if not split_choice(source)[0].is_file():
             near = difflib.get_close_matches(source.casefold(), [*names, *TUNABLE], 3)
             hint = ", ".join(names.get(name, name) for name in near) or "D65, FL2, LED-B3, halogen:2900"
             raise InputError(f"{source!r} is neither a spectrum file nor a light's name, such as {hint}")
-    from whitepoint.formats.spectra import read_spectrum
-
-    measured = read_spectrum(Path(source))
+    measured = read_spectrum(source)
     return continue_spectrum(measured.wavelengths_nm, measured.values)
 
 

@@ -2,12 +2,13 @@
 
 from functools import cache
 from os import PathLike
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from whitepoint.errors import InputError
+from whitepoint.formats.spectra import read_spectrum
+from whitepoint.formats.text import split_choice
 from whitepoint.spectra.grid import WAVELENGTHS_NM, Floats, resample
 from whitepoint.spectra.science import colour
 from whitepoint.spectra.shapes import bell, edge
@@ -32,13 +33,11 @@ def surface_reflectance(source: str | PathLike[str]) -> Floats:
         named = {"leaves": leaf(), **{key.split(" (")[0]: value for key, value in colour_checker().items()}}
         if name in named:
             return named[name]
-        if not Path(source).exists():
+        if not split_choice(source)[0].is_file():
             raise InputError(
                 f"{source!r} is neither a reflectance file nor one of: {', '.join([*FLAT, *named])}"
             )
-    from whitepoint.formats.spectra import read_spectrum
-
-    measured = read_spectrum(Path(source))
+    measured = read_spectrum(source)
     return continue_reflectance(measured.wavelengths_nm, measured.values)
 
 

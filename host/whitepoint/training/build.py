@@ -11,6 +11,7 @@ from whitepoint.estimation.model import FORMAT_VERSION, Model
 from whitepoint.spectra.grid import Floats, angle_deg
 from whitepoint.spectra.units import Design
 from whitepoint.training import tables
+from whitepoint.training.change_classifier import fit_change_classifier
 from whitepoint.training.draws import Draws
 from whitepoint.training.export import export_model
 from whitepoint.training.features import Whitening
@@ -56,6 +57,8 @@ def build_model(
                 float(angle_deg(spectra @ camera, survey.spectrum @ camera).mean()), 4
             )
         model_tables["error_modes"] = tables.error_modes(spectra, survey.spectrum)
+        if recipe.mode == "scene":
+            model_tables |= fit_change_classifier(model, sampler, min(recipe.samples // 100, 120_000), rng)
         return export_model(layers, whitening, familiarity, metadata)
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
 from whitepoint.spectra.grid import VISIBLE, Floats
 from whitepoint.spectra.lamps import illuminance_lux
@@ -28,7 +27,6 @@ class Batch:
     noise: Floats  # (n, 1): 1 ÷ √(counts in an average channel)
     light: Floats  # (n, 141), of unit luminance
     arriving: Floats  # (n, 141), at the sensor
-    families: NDArray[np.str_]
 
     @property
     def spectrum(self) -> Floats:
@@ -47,11 +45,10 @@ class Sampler:
         size = int(np.clip(recipe.samples // 200, 3000, 100_000))
         generated = lights.generate_lights(size, rng, recipe.mode, recipe.left_out)
         self.units = generate_units(design, size // 3, rng, generated.spectra, generated.families)
-        self.lights, self.families = generated.spectra.astype(np.float32), generated.families
+        self.lights = generated.spectra.astype(np.float32)
         if own.lamps is not None:
             rows = np.flatnonzero(rng.random(len(self.lights)) < recipe.own_share)
             self.lights[rows] = unit_luminance(lights.varied(Draws(rng, len(rows)), own.lamps, looseness=0.3))
-            self.families[rows] = "own"
         if recipe.mode == "scene":
             surfaces = scenes.generate_materials(size // 3, rng, recipe.left_out)
             if own.reflectances is not None:
@@ -66,27 +63,30 @@ class Sampler:
     def batch(self, size: int, calibrated: bool | None = None) -> Batch:
         """`size` is a multiple of SAMPLES_PER_UNIT; `calibrated` picks those units only, or the others."""
         rng = self._rng
+        chosen = rng.integers(len(self.lights), size=size)
+        light, scene = self.lights[chosen], self.scenes[rng.integers(len(self.scenes), size=size)]
+        if self._photos is not None:
+            rows = np.flatnonzero(rng.random(size) < self._photo_share)
+            photos = rng.integers(len(self._photos[0]), size=len(rows))
+            light[rows] = unit_luminance(self._photos[0][photos])
+            if self._mode == "scene":
+                scene[rows] = self._photos[1][photos]
+        return self.observe(light, scene, calibrated)
+
+    def observe(self, light: Floats, scene: Floats, calibrated: bool | None = None) -> Batch:
+        """Read these lights on these scenes, with a new unit every SAMPLES_PER_UNIT rows."""
         among = (
             len(self.units.contexts)
             if calibrated is None
             else np.flatnonzero(self.units.calibrated == calibrated)
         )
-        units, chosen = rng.choice(among, size // SAMPLES_PER_UNIT), rng.integers(len(self.lights), size=size)
-        light, scene = self.lights[chosen], self.scenes[rng.integers(len(self.scenes), size=size)]
-        families = self.families[chosen]
-        if self._photos is not None:
-            rows = np.flatnonzero(rng.random(size) < self._photo_share)
-            photos = rng.integers(len(self._photos[0]), size=len(rows))
-            light[rows], families[rows] = unit_luminance(self._photos[0][photos]), "photos"
-            if self._mode == "scene":
-                scene[rows] = self._photos[1][photos]
+        units = self._rng.choice(among, len(light) // SAMPLES_PER_UNIT)
         arriving = light * scene
-        clean = (arriving.reshape(len(units), SAMPLES_PER_UNIT, -1) @ self.units.responses[units].mT).reshape(
-            size, -1
+        clean = arriving.reshape(len(units), SAMPLES_PER_UNIT, -1) @ self.units.responses[units].mT
+        basic_counts, noise = self._add_noise(clean.reshape(len(light), -1))
+        return Batch(
+            basic_counts, np.repeat(self.units.contexts[units], SAMPLES_PER_UNIT, 0), noise, light, arriving
         )
-        contexts = np.repeat(self.units.contexts[units], SAMPLES_PER_UNIT, 0)
-        basic_counts, noise = self._add_noise(clean)
-        return Batch(basic_counts, contexts, noise, light, arriving, families)
 
     def _add_noise(self, clean: Floats) -> tuple[Floats, Floats]:
         """Photon noise, and the counter's steps and offset, from near darkness to a well-filled counter."""

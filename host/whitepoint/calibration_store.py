@@ -1,0 +1,40 @@
+"""Each board's calibration, kept on this machine and applied whenever that board connects."""
+
+from datetime import datetime
+from pathlib import Path
+from urllib.parse import quote
+
+from whitepoint.estimation.calibration import Calibration
+from whitepoint.formats.calibration import write_calibration
+from whitepoint.locations import user_folder
+
+
+def load(board_id: str, chip: str) -> Calibration | None:
+    """The board's calibration. One that was made with another type of chip on it is dropped."""
+    if not _path(board_id).exists():
+        return None
+    calibration = Calibration.load(_path(board_id))
+    if calibration.chip != chip:
+        forget(board_id)
+        return None
+    return calibration
+
+
+def save(board_id: str, calibration: Calibration) -> Path:
+    path = _path(board_id)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    forget(board_id)
+    write_calibration(path, calibration)
+    return path
+
+
+def forget(board_id: str) -> Path | None:
+    """Stop applying the board's calibration. It is set aside, not deleted: earlier recordings may need it."""
+    path = _path(board_id)
+    if not path.exists():
+        return None
+    return path.rename(path.with_name(f"{path.stem}.until-{datetime.now():%Y%m%d-%H%M%S-%f}.json"))
+
+
+def _path(board_id: str) -> Path:
+    return user_folder("calibrations") / f"{quote(board_id, safe='')}.json"
