@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -79,6 +80,25 @@ with_spectrum_option = click.option(
     "--with-spectrum", is_flag=True, help="Add the estimated spectrum to each row, 380 to 780 nm."
 )
 force_option = click.option("--force", is_flag=True, help="Replace an output file that exists.")
+
+
+def live_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds what `open_sensor` takes, the camera, and the form of the rows."""
+    for option in reversed(
+        (
+            port_option,
+            mode_option,
+            camera_option,
+            calibration_option,
+            model_option,
+            frames_option,
+            flicker_option,
+            format_option,
+            with_spectrum_option,
+        )
+    ):
+        command = option(command)
+    return command
 
 
 def open_sensor(

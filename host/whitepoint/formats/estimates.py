@@ -17,16 +17,19 @@ if TYPE_CHECKING:
 
 LEVEL_NAMES = {"incident": "lux", "scene": "reflected_lux"}
 _SPECTRUM_NAMES = [f"estimated_{nm:g}nm" for nm in VISIBLE_NM]
-_NUMBER_FORMATS = {
-    **dict.fromkeys(["x", "y", "duv", "r", "g", "b", "red_gain", "blue_gain"], "%.5f"),
-    **dict.fromkeys(LEVEL_NAMES.values(), "%.5g"),
+_NUMBER_FORMATS: dict[str, str | int] = {
+    **dict.fromkeys(_SPECTRUM_NAMES, 8),
+    **dict.fromkeys(["x", "y", "duv", "r", "g", "b", "red_gain", "blue_gain"], 5),
+    **dict.fromkeys(LEVEL_NAMES.values(), 3),
     "cct_k": "%.0f",
-    "uncertainty_deg": "%.3f",
+    "uncertainty_deg": 3,
 }
 _TABLE_NUMBER_FORMATS = {
     **_NUMBER_FORMATS,
     **dict.fromkeys(["x", "y", "r", "g", "b", "red_gain", "blue_gain"], "%.4f"),
+    **dict.fromkeys(_SPECTRUM_NAMES, "%.5f"),
     "duv": "%+.4f",
+    **dict.fromkeys(LEVEL_NAMES.values(), "%.1f"),
     "uncertainty_deg": "%.1f",
 }
 

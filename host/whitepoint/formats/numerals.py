@@ -35,6 +35,17 @@ def looks_numeric(cell: str) -> bool:
     return _NUMBER.fullmatch(cell.strip()) is not None
 
 
+def _plain_numbers(lines: str, count: int) -> Floats | None:
+    """The quick way, if every line is a number as JSON spells it: over three times as fast as float()."""
+    import orjson
+
+    if not any(letter in lines for letter in 'ul"'):  # true, false, null and strings
+        with suppress(ValueError, TypeError):
+            if len(numbers := orjson.loads("[" + lines.replace("\n", ",") + "]")) == count:
+                return np.fromiter(numbers, float, count)
+    return None
+
+
 class AmbiguousNumberError(ValueError):
     """A cell such as 1,234 that the rest of its file does not explain."""
 
@@ -62,16 +73,16 @@ class Numerals:
 
         `neighbours` are other cells of the file, consulted only if these do not show their decimal mark.
         """
-        text = "\n".join(cells) if self._mark != "." else ""
+        text = "\n".join(cells)
         self._learn(text)
         if self._mark is None and ("." in text or "," in text):
             self._learn("\n".join(neighbours))
         mark = self._mark or self._unproven_mark(text)
-        with suppress(ValueError):
-            if mark == ".":
-                return np.fromiter(map(float, cells), float, len(cells))
-            if "." not in text and text.count("\n") == len(cells) - 1:
-                return np.fromiter(map(float, text.replace(",", ".").split("\n")), float, len(cells))
+        if (
+            _OTHER[mark] not in text
+            and (plain := _plain_numbers(text.replace(",", "."), len(cells))) is not None
+        ):
+            return plain
         return np.fromiter((self._parse_cell(cell, mark) for cell in cells), float, len(cells))
 
     def _unproven_mark(self, text: str) -> str:

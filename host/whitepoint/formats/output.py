@@ -1,12 +1,12 @@
 """Writing results: files that never replace another unasked, and rows in which text stays text."""
 
 import json
+import math
 import os
 import re
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import repeat
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -15,10 +15,12 @@ import numpy as np
 from whitepoint.errors import InputError
 from whitepoint.formats.numerals import looks_numeric
 from whitepoint.formats.text import FilePath
+from whitepoint.spectra.grid import Floats
 
-FORMATS = ("table", "csv", "json")
+_USUAL_FORMAT = "%.6g"
 _FORMULA_START = ("=", "+", "-", "@")
-_NEEDS_CARE_IN_CSV = re.compile(r'[",;\t\r\n]|\0\s*[-=+@]')
+_NEED_QUOTES = '",;\t\r\n'
+_FORMULA_AFTER_NUL = re.compile(r"\0\s*[-=+@]")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -74,14 +76,20 @@ def terminal_text(text: str) -> str:
 
 def _csv_cell(text: str) -> str:
     text = spreadsheet_text(text)
-    return '"' + text.replace('"', '""') + '"' if any(letter in text for letter in '",;\t\r\n') else text
+    return '"' + text.replace('"', '""') + '"' if _has_any(text, _NEED_QUOTES) else text
+
+
+def _has_any(text: str, letters: str) -> bool:
+    return any(map(text.__contains__, letters))
 
 
 class RowWriter:
     """Writes blocks of rows as an aligned table, as CSV, or as JSON with one object to a line."""
 
-    def __init__(self, stream: TextIO, style: str, number_formats: Mapping[str, str] | None = None) -> None:
-        """`number_formats` gives some columns a printf format; the other numbers get six digits."""
+    def __init__(
+        self, stream: TextIO, style: str, number_formats: Mapping[str, str | int] | None = None
+    ) -> None:
+        """`number_formats` gives a column a printf format, or decimals to round to. Others get six digits."""
         self._stream, self._style, self._number_formats = stream, style, number_formats or {}
         self._missing = {"table": "-", "csv": "", "json": "null"}[style]
         self._line: str | None = None
@@ -109,7 +117,7 @@ class RowWriter:
         if self._style == "json":
             return "{" + ", ".join(name.replace("%", "%%") + ": %s" for name in names) + "}"
         if self._style == "csv":
-            line = ",".join(repeat("%s", len(names)))
+            line = ",".join(["%s"] * len(names))
         else:
             widths = (max(7, len(name), *map(len, column)) for name, column in zip(names, cells, strict=True))
             line = "  ".join(f"%{min(width, 40)}s" for width in widths)
@@ -119,16 +127,30 @@ class RowWriter:
     def _cells(self, name: str, column: Any) -> Sequence[str]:
         if isinstance(column, np.ndarray):
             if column.dtype.kind == "f":
-                values = tuple(np.where(np.isfinite(column), column, np.nan).tolist())
-                text = (self._number_formats.get(name, "%.6g") + ",") * len(values) % values
-                return text.replace("nan", self._missing).split(",")[:-1]
+                return self._number_cells(np.where(np.isfinite(column), column, np.nan), name)
             column = column.tolist()
         if set(map(type, column)) == {str}:
             if self._style == "json":
                 return list(map(json.encoder.encode_basestring, column))
-            if self._style == "csv" and not _NEEDS_CARE_IN_CSV.search("\0" + "\0".join(column)):
+            joined = "\0" + "\0".join(column)
+            if self._style == "csv" and not (
+                _has_any(joined, _NEED_QUOTES) or _FORMULA_AFTER_NUL.search(joined)
+            ):
                 return column
+            as_written = {text: self._cell(name, text) for text in set(column)}
+            return list(map(as_written.__getitem__, column))
         return [self._cell(name, value) for value in column]
+
+    def _number_cells(self, numbers: Floats, name: str) -> list[str]:
+        number_format = self._number_formats.get(name, _USUAL_FORMAT)
+        if isinstance(number_format, str):
+            text = (number_format + ",") * len(numbers) % tuple(numbers.tolist())
+            return text.replace("+nan", "nan").replace("nan", self._missing).split(",")[:-1]
+        import orjson  # over three times as fast as printf
+
+        rounded = numbers.astype(float).round(number_format)
+        text = orjson.dumps(rounded, option=orjson.OPT_SERIALIZE_NUMPY).decode()[1:-1]
+        return text.replace("null", self._missing).split(",")[: len(numbers)]
 
     def _cell(self, name: str, value: object) -> str:
         if value is None:
@@ -138,7 +160,14 @@ class RowWriter:
         if isinstance(value, int | np.integer):
             return str(value)
         if isinstance(value, float | np.floating):
-            return self._number_formats.get(name, "%.6g") % value if np.isfinite(value) else self._missing
+            if not math.isfinite(value):
+                return self._missing
+            number_format = self._number_formats.get(name, _USUAL_FORMAT)
+            return (
+                number_format % value
+                if isinstance(number_format, str)
+                else str(round(float(value), number_format))
+            )
         if self._style == "json":
             return json.encoder.encode_basestring(str(value))
         return _csv_cell(str(value)) if self._style == "csv" else terminal_text(str(value))

@@ -71,11 +71,15 @@ def parse_header(title_rows: Sequence[Sequence[str]], path: FilePath) -> Recordi
 
 
 class RecordingWriter:
-    """Hands each reading to the system as one whole line, so a kill or a full disk spoils no earlier one."""
+    """Hands each reading to the system as one whole line, so a kill or a full disk spoils no earlier one.
+
+    The file is made, or replaced, only when the first reading comes.
+    """
 
     def __init__(self, path: FilePath, header: RecordingHeader, force: bool = False) -> None:
         self.path, self.header, self.count = check_new(path, force), header, 0
-        self._file = self.path.open("wb" if force else "xb", buffering=0)
+        self._force = force
+        self._file: io.FileIO | None = None
         self._whole_bytes = 0
         self._text = io.StringIO()
         self._text.write(header.text())
@@ -87,6 +91,8 @@ class RecordingWriter:
         line = self._text.getvalue().encode()
         self._text.seek(0)
         self._text.truncate()
+        if self._file is None:
+            self._file = self.path.open("wb" if self._force else "xb", buffering=0)
         try:
             written = 0
             while written < len(line):
@@ -101,12 +107,9 @@ class RecordingWriter:
         self.count += 1
 
     def close(self) -> None:
-        """Finish the file. One without a reading is removed."""
-        if not self._file.closed:
+        if self._file is not None and not self._file.closed:
             with self._file, suppress(OSError):
                 os.fsync(self._file.fileno())
-            if not self.count and self.path.is_file():
-                self.path.unlink()
 
     def __enter__(self) -> Self:
         return self
