@@ -1,6 +1,7 @@
 """Simulated recordings of lights that change at known times."""
 
 from datetime import datetime, timedelta
+from functools import cache
 from types import SimpleNamespace
 
 from whitepoint.formats.recording import RecordingHeader, RecordingWriter
@@ -10,14 +11,17 @@ from whitepoint.spectra.responses import nominal_response
 START = datetime.fromisoformat("2026-05-01T12:00:00+02:00")
 
 
+@cache
+def counts_under(light):
+    counts = nominal_response("as7343") @ light_spectrum("E" if light in ("dark", "clipped") else light)
+    return counts * {"dark": 0, "clipped": 18000}.get(light, 9000) / counts.max()
+
+
 def write_recording(path, lights_at_s):
     """Each light is a name, "dark" or "clipped"."""
     with RecordingWriter(path, RecordingHeader("as7343", "incident", "", True, START.tzinfo)) as recording:
         for sequence, (seconds, light) in enumerate(lights_at_s.items()):
-            counts = nominal_response("as7343") @ light_spectrum(
-                "E" if light in ("dark", "clipped") else light
-            )
-            counts *= {"dark": 0, "clipped": 18000}.get(light, 9000) / counts.max()
+            counts = counts_under(light)
             reading = SimpleNamespace(
                 time=START + timedelta(seconds=seconds),
                 sequence=sequence,

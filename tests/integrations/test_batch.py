@@ -102,7 +102,7 @@ def test_a_camera_file_goes_only_to_its_own_model(tmp_path):
     outcomes = balance(".", camera=camera)
     assert (outcomes["nikon.dng"].camera, outcomes["other.dng"].camera) == (camera, None)
     with pytest.raises(InputError, match="NIKON D510 and NIKON D5100"):
-        balance(".", camera=Camera("curves", default_sensitivities()))
+        balance(".", camera=Camera("Nikon D5100 Mark II", default_sensitivities()))
     with pytest.raises(InputError, match="Canon"):
         balance("nikon.dng", camera=Camera("Canon EOS 5D", default_sensitivities()))
 

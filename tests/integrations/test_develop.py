@@ -98,6 +98,7 @@ def test_output_is_encoded_as_srgb_and_exposure_is_in_stops(tmp_path):
 def test_output_is_upright_with_its_profile_and_capture_tags(tmp_path, exiftool, to, bits):
     tags = {
         "Image.Orientation": "6",
+        "Image.MakerNoteSafety": "1",
         "Image.Copyright": "© the photographer",
         "Photo.DateTimeOriginal": "2026:05:01 12:00:00",
         "Photo.OffsetTimeOriginal": "+02:00",
@@ -119,7 +120,7 @@ def test_output_is_upright_with_its_profile_and_capture_tags(tmp_path, exiftool,
     }
     assert {key: found.get(key) for key in expected} == expected
     assert "sRGB" in found["ProfileDescription"]
-    assert not {"DNGVersion", "ColorMatrix1", "CFAPattern2", "Warning"} & set(found)
+    assert not {"DNGVersion", "ColorMatrix1", "CFAPattern2", "MakerNoteSafety", "Warning"} & set(found)
 
 
 def test_a_jpeg_is_moved_from_the_cameras_setting_to_the_light(tmp_path):
@@ -148,4 +149,4 @@ def test_a_real_charts_greys_come_out_neutral(shared_data, tmp_path):
     picture = linear(balanced(photo, "2860K-17", output=tmp_path))
     greys = np.array([picture[904:944, x - 20 : x + 20].mean((0, 1)) for x in (702, 922, 1032)])
     lab = colour.XYZ_to_Lab(greys @ SRGB.matrix_RGB_to_XYZ.T)
-    assert np.hypot(lab[:, 1], lab[:, 2]).max() < 3.5
+    assert np.hypot(lab[:, 1], lab[:, 2]).max() < 2.5

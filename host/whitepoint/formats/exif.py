@@ -13,16 +13,8 @@ from whitepoint.spectra.grid import Floats
 
 SOFTWARE = "whitepoint"
 _CLOCK_YEARS = range(1970, 3000)
-_CARRIED = (
-    "Exif.Photo.",
-    "Exif.GPSInfo.",
-    "Exif.Image.Make",
-    "Exif.Image.Model",
-    "Exif.Image.Artist",
-    "Exif.Image.Copyright",
-    "Exif.Image.ImageDescription",
-    "Exif.Image.DateTimeOriginal",
-)
+_CARRIED_GROUPS = ("Photo", "GPSInfo")
+_CARRIED_NAMES = ("Make", "Model", "Artist", "Copyright", "ImageDescription", "DateTimeOriginal")
 # These describe the original's pixels or point into its file.
 _LEFT_BEHIND = (
     "MakerNote",
@@ -103,7 +95,8 @@ def with_metadata(picture: bytes, original: Metadata) -> bytes:
         image.readMetadata()
         tags = image.exifData()
         for tag in original.tags:
-            if tag.key().startswith(_CARRIED) and tag.tagName() not in _LEFT_BEHIND and tag.toString():
+            carried = tag.groupName() in _CARRIED_GROUPS or tag.tagName() in _CARRIED_NAMES
+            if carried and tag.tagName() not in _LEFT_BEHIND and tag.toString():
                 tags.add(tag)
         tags["Exif.Image.Software"] = SOFTWARE
         tags["Exif.Image.Orientation"] = 1

@@ -1,53 +1,54 @@
-"""Finished pictures: sRGB TIFF and JPEG, each with its colour profile."""
+"""Developed photographs: 16-bit sRGB TIFF and 8-bit JPEG, with a colour profile and capture tags."""
 
 import io
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 import tifffile
 from numpy.typing import NDArray
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image
 
 from whitepoint.errors import InputError
-from whitepoint.formats.exif import Metadata
+from whitepoint.formats.exif import Metadata, with_metadata
+from whitepoint.formats.images import read_image, srgb_profile
 
 JPEG_QUALITY = 95
 Pixels = NDArray[np.unsignedinteger]  # (rows, columns, 3), encoded as sRGB
 
 
-@cache
-def _srgb() -> ImageCms.ImageCmsProfile:
-    return ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
-
-
-def encode_tiff(pixels: Pixels) -> bytes:
+def write_tiff(path: Path, pixels: Pixels, original: Metadata) -> None:
+    # Exiv2 copies a picture several times to tag it, so it is given one pixel, and the rest follow.
     buffer = io.BytesIO()
-    tifffile.imwrite(buffer, pixels, photometric="rgb", iccprofile=_srgb().tobytes(), metadata=None)
-    return buffer.getvalue()
+    profile = srgb_profile().tobytes()
+    tifffile.imwrite(buffer, pixels[:1, :1], photometric="rgb", iccprofile=profile, metadata=None)
+    header = with_metadata(buffer.getvalue(), original)
+    with path.open("wb") as file:
+        start = file.write(header + bytes(len(header) % 2))
+        file.write(np.ascontiguousarray(pixels).data)
+    rows, columns, _ = pixels.shape
+    layout = {
+        "ImageWidth": columns,
+        "ImageLength": rows,
+        "RowsPerStrip": rows,
+        "StripOffsets": start,
+        "StripByteCounts": pixels.nbytes,
+    }
+    with tifffile.TiffFile(path, mode="r+") as tiff:
+        for name, value in layout.items():
+            tiff.pages.first.tags[name].overwrite(value, dtype=tifffile.DATATYPE.LONG)
 
 
-def encode_jpeg(pixels: Pixels) -> bytes:
+def write_jpeg(path: Path, pixels: Pixels, original: Metadata) -> None:
     buffer = io.BytesIO()
     Image.fromarray(pixels).save(
-        buffer, "JPEG", quality=JPEG_QUALITY, subsampling="4:4:4", icc_profile=_srgb().tobytes()
+        buffer, "JPEG", quality=JPEG_QUALITY, subsampling="4:4:4", icc_profile=srgb_profile().tobytes()
     )
-    return buffer.getvalue()
+    path.write_bytes(with_metadata(buffer.getvalue(), original))
 
 
-def read_jpeg(path: Path, metadata: Metadata) -> Pixels:
-    """Upright, and converted from its own colour profile if it has one."""
-    try:
-        with Image.open(path) as image:
-            ImageOps.exif_transpose(image, in_place=True)
-            if profile := image.info.get("icc_profile"):
-                return np.asarray(
-                    ImageCms.profileToProfile(image, io.BytesIO(profile), _srgb(), outputMode="RGB")
-                )
-            if metadata.text("Iop.InteroperabilityIndex") == "R03":
-                raise InputError(
-                    "is in Adobe RGB but carries no colour profile; embed one, or use the raw file"
-                )
-            return np.asarray(image.convert("RGB"))
-    except (OSError, ImageCms.PyCMSError, Image.DecompressionBombError) as error:
-        raise InputError(f"cannot be read as a JPEG: {error}") from None
+def read_camera_jpeg(path: Path, metadata: Metadata) -> Pixels:
+    picture = read_image(path)
+    # Cameras mark Adobe RGB with this tag alone.
+    if metadata.text("Iop.InteroperabilityIndex") == "R03" and not picture.info.get("icc_profile"):
+        raise InputError("is in Adobe RGB but carries no colour profile; embed one, or use the raw file")
+    return np.asarray(picture)[..., :3]

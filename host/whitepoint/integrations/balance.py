@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -10,9 +11,9 @@ from typing import Literal
 from whitepoint.errors import InputError
 from whitepoint.estimation.camera import Camera
 from whitepoint.estimation.light import Light, Status
-from whitepoint.formats.exif import read_metadata, with_metadata
+from whitepoint.formats.exif import read_metadata
 from whitepoint.formats.output import check_new, create
-from whitepoint.formats.pictures import encode_jpeg, encode_tiff, read_jpeg
+from whitepoint.formats.pictures import read_camera_jpeg, write_jpeg, write_tiff
 from whitepoint.formats.text import FilePath
 from whitepoint.formats.xmp import Sidecar
 from whitepoint.integrations import develop, shoot
@@ -20,8 +21,8 @@ from whitepoint.integrations.shoot import Photo
 from whitepoint.integrations.timeline import NoReading, Timeline
 
 KIND_OF_SUFFIX = {".tif": "tiff", ".tiff": "tiff", ".jpg": "jpeg", ".jpeg": "jpeg", ".xmp": "xmp"}
-# Kind: (suffix, bits, encoder).
-PICTURE_KINDS = {"tiff": (".tif", 16, encode_tiff), "jpeg": (".jpg", 8, encode_jpeg)}
+# Kind: (suffix, bits, writer).
+PICTURE_KINDS = {"tiff": (".tif", 16, write_tiff), "jpeg": (".jpg", 8, write_jpeg)}
 DEFAULT_FOLDER = Path("balanced")
 MOST_AT_ONCE = 4  # each holds about 25 bytes a pixel
 
@@ -168,9 +169,9 @@ class Batch:
             if not there.is_ours and (there.camera_name or target.samefile(photo.path)):
                 raise InputError(f"{target} is an original, and is never replaced; choose another --output")
             check_new(target, settings.force)
-        _, bits, encode = PICTURE_KINDS[self._kind]
+        _, bits, write = PICTURE_KINDS[self._kind]
         if photo.is_jpeg and settings.shot_at:
-            pixels = read_jpeg(photo.path, photo.metadata)
+            pixels = read_camera_jpeg(photo.path, photo.metadata)
             pixels = develop.rebalance(pixels, settings.shot_at, light, bits, settings.exposure_stops)
         else:
             with develop.open_raw(photo.path) as raw:
@@ -180,7 +181,8 @@ class Batch:
                 pixels = develop.develop_raw(
                     raw, photo.metadata, outcome.gains, bits, settings.exposure_stops
                 )
-        _write(target, with_metadata(encode(pixels), photo.metadata), settings.force)
+        with _create(target, settings.force) as scratch:
+            write(scratch, pixels, photo.metadata)
 
     def _write_sidecar(self, photo: Photo, light: Light, outcome: Outcome) -> None:
         target = self._targets[photo]
@@ -200,10 +202,10 @@ class Batch:
                 f"{target} already sets a white balance; --force changes that and keeps the rest"
             )
         else:
-            _write(target, sidecar.to_bytes(), force=True)
+            with _create(target, force=True) as scratch:
+                scratch.write_bytes(sidecar.to_bytes())
 
 
-def _write(target: Path, contents: bytes, force: bool) -> None:
+def _create(target: Path, force: bool) -> AbstractContextManager[Path]:
     target.parent.mkdir(parents=True, exist_ok=True)
-    with create(target, force) as scratch:
-        scratch.write_bytes(contents)
+    return create(target, force)

@@ -98,16 +98,22 @@ def photos_from(camera: Camera, photos: list[Photo]) -> set[Photo]:
     raws = [photo for photo in photos if photo.is_raw]
     models = {photo.metadata.camera_name for photo in raws} - {""}
     words = _words(camera.name)
-    named = {model for model in models if re.search(rf"\b{' ?'.join(_words(model))}\b", " ".join(words))}
-    if named:
+    if named := {model for model in models if _names_model(words, model)}:
         return {photo for photo in raws if photo.metadata.camera_name in named}
     makers = MAKERS & {*words}, MAKERS & {word for model in models for word in _words(model)}
-    if len(models) > 1 or (all(makers) and makers[0] != makers[1]):
+    # A grey card can trim any camera's curves to another's.
+    other_maker = all(makers) and makers[0] != makers[1] and "trimmed" not in words
+    if len(models) > 1 or other_maker:
         raise InputError(
             f"the camera file describes {camera.name!r}, but the photographs are from "
             f"{' and '.join(sorted(models))}; without --camera, each file's own colour matrices are used"
         )
     return set(raws)
+
+
+def _names_model(words: list[str], model: str) -> bool:
+    """Whether the words hold the model's name, and not as the start of its successor's."""
+    return bool(re.search(rf"\b{' ?'.join(_words(model))}\b(?! (mark|i+|iv|v)\b)", " ".join(words)))
 
 
 def _words(name: str) -> list[str]:

@@ -1,0 +1,76 @@
+"""`whitepoint balance` and the Pi camera, on simulated photographs."""
+
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import rawpy
+import tifffile
+
+from benchmarks.raw_files import write_raw
+from benchmarks.timing import Case
+from tests.integrations.pi_stand_in import Picamera2
+from tests.integrations.recordings import write_recording
+from whitepoint.integrations.balance import Batch, Settings
+from whitepoint.integrations.given_light import given_light
+from whitepoint.integrations.picamera import PiWhiteBalance
+from whitepoint.integrations.timeline import Timeline
+
+PATCH_PIXELS = {"1.5 MP": 250, "24 MP": 1000}
+SHOOT_PHOTOS = 500
+RECORDED_READINGS = 20_000
+
+
+def plain_rawpy(photos: Path, output: Path) -> None:
+    """The peer: the loop that one would write by hand, which carries over no profile and no tags."""
+    for photo in photos.iterdir():
+        with rawpy.imread(str(photo)) as raw:
+            pixels = raw.postprocess(user_wb=[1.0, 1.0, 2.2, 1.0], output_bps=16, no_auto_bright=True)
+        tifffile.imwrite(output / f"{photo.stem}-peer.tif", pixels)
+
+
+def command(*arguments: object) -> None:
+    words = [sys.executable, "-m", "whitepoint", "balance", "--force", *map(str, arguments)]
+    subprocess.run(words, check=True, capture_output=True)
+
+
+def cases(folder: Path) -> Iterator[Case]:
+    light, output = given_light("A"), folder / "balanced"
+    output.mkdir()
+    for size, count in (("1.5 MP", 1), ("24 MP", 2)):
+        photos, label = folder / size, f"{count} × {size}"
+        for number in range(count):
+            write_raw(photos / f"{number}.dng", patch_pixels=PATCH_PIXELS[size])
+        for to in ("tiff", "jpeg"):
+            batch = Batch(photos, light, Settings(to=to, output=output, force=True))
+            yield Case(f"balance to {to}", "api", label, batch.run, count)
+        yield Case(
+            "peer: rawpy and tifffile in a loop", "api", label, partial(plain_rawpy, photos, output), count
+        )
+        yield Case(
+            "balance to tiff", "cli", label, partial(command, photos, "--light=A", "--output", output), count
+        )
+
+    recording = write_recording(folder / "shoot.csv", {index / 6: "A" for index in range(RECORDED_READINGS)})
+    first = write_raw(folder / "shoot/0.nef", tags={"Photo.DateTimeOriginal": "2026:05:01 12:20:00"})
+    for number in range(1, SHOOT_PHOTOS):
+        shutil.copy(first, first.with_stem(str(number)))
+
+    def sidecars(interface: str) -> None:
+        shutil.rmtree(output, ignore_errors=True)
+        if interface == "api":
+            Batch(first.parent, Timeline.load(recording), Settings(to="xmp", output=output)).run()
+        else:
+            command(first.parent, "--recording", recording, "--to=xmp", "--output", output)
+
+    for interface in ("api", "cli"):
+        size = f"{SHOOT_PHOTOS} photos, {RECORDED_READINGS:,} readings"
+        yield Case(
+            "balance to xmp by a recording", interface, size, partial(sidecars, interface), SHOOT_PHOTOS
+        )
+
+    balance = PiWhiteBalance(Picamera2())
+    yield Case("Pi camera gains from a tuning", "api", "1 light", partial(balance.apply, light))
