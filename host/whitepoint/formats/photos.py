@@ -57,12 +57,6 @@ class Photos:
     mean_colours: Floats | None  # (n, 3), where there are no images
     images: list[LinearImage] | None
 
-    def pixels(self, index: int) -> Floats:
-        """One photo's pixels, (count, 3). Without images, its mean colour stands for them all."""
-        if self.images is None:
-            return np.asarray(self.mean_colours)[[index]]
-        return self.images[index].read().reshape(-1, 3)
-
 
 def read_photos(path: FilePath, images: FilePath | None = None, camera: str = "") -> Photos:
     """A table, or a folder that holds one table and its images. "PATH:NAME" picks one camera's photos.

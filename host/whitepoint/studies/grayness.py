@@ -1,5 +1,7 @@
 """The Grayness Index (Qian, Kämäräinen, Nikkanen and Matas, "On Finding Gray Pixels", 2019)."""
 
+import math
+
 import numpy as np
 from scipy import ndimage
 
@@ -7,6 +9,7 @@ from whitepoint.spectra.grid import Floats
 
 GREY_SHARE = 0.001
 WINDOW_PX = 7
+LONGEST_SIDE_PX = 1920  # larger images are thinned to about the size that the method was tuned on
 CLIPPED, DARK, FLAT = 0.95, 0.0315, 1e-4  # on a scale where the brightest value is 1
 
 
@@ -15,7 +18,8 @@ def grayness_white_point(image: Floats) -> Floats:
 
     Across a grey surface every channel changes by the same factor, so log(channel / sum) has no contrast.
     """
-    image = image / image.max()
+    stride = math.ceil(max(image.shape) / LONGEST_SIDE_PX)
+    image = image[::stride, ::stride] / image.max()
     total = image.sum(-1, keepdims=True)
     unusable = (image.max(-1) >= CLIPPED) | (total[..., 0] <= DARK) | (_contrast(image) <= FLAT).all(-1)
     if unusable.all():

@@ -13,6 +13,10 @@ from whitepoint.studies.reflectances import GREY, TOLERANCE, ReflectanceRecovery
 from whitepoint.studies.scenes import Scenes, sensitivities_of
 
 PIXELS_PER_IMAGE = 8192
+# A mean colour stands for many pixels. Converted alone, it would take on the quirks of two library samples,
+# so it is scattered as widely as the pixels of a typical photo are: by 15% in each channel.
+_SCATTER = np.random.default_rng(0).lognormal(0, 0.15, (128, 3))
+_SCATTER /= _SCATTER.mean(0)
 # Real data sets lie under 1° from the library in the median, and a few degrees with another camera's curves.
 _STRANGE_WHITE_POINTS_DEG = 8.0
 
@@ -42,9 +46,13 @@ def photo_scenes(photos: Photos, sensitivities: Floats, library: Floats) -> Scen
         )
     lights = lights_with_white_points(photos.white_points, sensitivities)
     reflectances = np.empty_like(lights.spectra)
-    for index in shown(range(len(reflectances)), "spectra from photos"):
+    for index in shown(range(len(reflectances)), "spectra from photos", delay_s=2):
         recovery = ReflectanceRecovery(lights.spectra[index], sensitivities, library)
-        pixels = photos.pixels(index) / photos.white_points[index].astype(np.float32)
+        if photos.images is None:
+            pixels = np.asarray(photos.mean_colours)[index] * _SCATTER
+        else:
+            pixels = photos.images[index].read().reshape(-1, 3)
+        pixels /= photos.white_points[index]
         reflectances[index] = mean_reflectance(pixels, recovery)
     return Scenes(lights.spectra, reflectances, lights.families, photos.white_points, sensitivities)
 

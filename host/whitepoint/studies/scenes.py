@@ -24,13 +24,6 @@ class Scenes:
     white_points: Floats  # (n, 3), the truth
     sensitivities: Floats  # (3, 81)
 
-    @classmethod
-    def lit(
-        cls, lights: Floats, reflectances: Floats, families: NDArray[np.str_], sensitivities: Floats
-    ) -> "Scenes":
-        """Scenes whose true white points follow from their lights."""
-        return cls(lights, reflectances, families, camera_colours(lights, sensitivities), sensitivities)
-
     def __len__(self) -> int:
         return len(self.lights)
 
@@ -63,4 +56,7 @@ def generated_scenes(
     lights = generate_lights(count, rng, left_out=left_out)
     order = rng.permutation(len(lights.spectra))
     reflectances = rng.permutation(generate_scenes(len(order), rng, generate_materials(count, rng)))
-    return Scenes.lit(lights.spectra[order], reflectances, lights.families[order], sensitivities)
+    spectra = lights.spectra[order]
+    return Scenes(
+        spectra, reflectances, lights.families[order], camera_colours(spectra, sensitivities), sensitivities
+    )

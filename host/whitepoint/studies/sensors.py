@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from whitepoint.chips import CHANNELS, chip_named
@@ -21,19 +22,20 @@ class SensorDesign:
     channels: tuple[str, ...]
     response: Floats  # (channels, 141); each peaks at 1, as the paper assumes
 
-    def read(self, spectra: Floats) -> Floats:
-        """Equation 8, in mean photons at the paper's low light: 20 × FWHM in the strongest channel.
+    def read(self, spectra: Floats, noise: Generator | None = None) -> Floats:
+        """Equation 8, in photons at the paper's low light: 20 × FWHM in the strongest channel.
 
         Where widths differ, "strongest" is per nanometre, so that every design has the same exposure.
+        `noise` draws Poisson counts; the paper's printed formula is inconsistent, and is not used.
         """
         signal = spectra @ self.response.T
         widths_nm = self.response.sum(1) * STEP_NM / _AREA_PER_FWHM
-        return signal * PHOTONS_PER_NM / (signal / widths_nm).max(-1, keepdims=True)
+        photons = signal * PHOTONS_PER_NM / (signal / widths_nm).max(-1, keepdims=True)
+        return photons if noise is None else noise.poisson(photons).astype(float)
 
 
-def with_photon_noise(photons: Floats, seed: int = 0) -> Floats:
-    """Poisson counts. The paper's printed formula scales the noise twice, so it is not used."""
-    return np.random.default_rng(seed).poisson(photons).astype(float)
+def noise_source(noisy: bool, seed: int) -> Generator | None:
+    return np.random.default_rng(seed) if noisy else None
 
 
 def gaussian_sensor(
