@@ -8,7 +8,6 @@ from typing import Any
 
 import click
 
-from whitepoint.chips import CHANNELS
 from whitepoint.cli import options
 from whitepoint.cli.printing import start_rows
 from whitepoint.cli.saving import Saving, saving_options
@@ -18,7 +17,8 @@ from whitepoint.estimation.estimator import Estimator
 from whitepoint.estimation.light import Lights
 from whitepoint.formats.estimates import Setup
 from whitepoint.formats.output import create, terminal_text
-from whitepoint.formats.readings import ReadingBlock, ReadingsFile, read_readings
+from whitepoint.formats.readings import ReadingBlock
+from whitepoint.saved_readings import open_readings
 
 _MOST_PROBLEMS_SHOWN = 10
 _STYLE_OF_SUFFIX = {".json": "json", ".jsonl": "json", ".txt": "table"}
@@ -59,8 +59,10 @@ def command(
         raise InputError(f"{output} holds the readings; choose another name for the estimates")
     if output and click.get_current_context().get_parameter_source("style").name == "DEFAULT":  # type: ignore[union-attr]
         style = _STYLE_OF_SUFFIX.get(output.suffix.lower(), "csv")
-    readings, estimator = _open(file, chip, pattern, mode, calibration, model)
-    setup = Setup(estimator, camera, readings.recording and readings.recording.simulated)
+    readings, estimator = open_readings(
+        file, chip, pattern=pattern, mode=mode, calibration=calibration, model=model
+    )
+    setup = Setup(estimator, camera, readings.recording.simulated if readings.recording else None)
     with ExitStack() as files:
         stream = None
         if output:
@@ -74,29 +76,7 @@ def command(
             setup = saving.save(first[1][0], setup)
         rows = start_rows(style, setup, with_spectrum, stream)
         for block, lights in chain([first], estimates):
-            carried = dict(block.carried)
-            if readings.recording:
-                del carried["simulated"]
-            rows.write_batch(lights, carried, block.level_known)
-
-
-def _open(
-    file: str, chip: str | None, pattern: str | None, mode: str | None, given: str | None, model: Path | None
-) -> tuple[ReadingsFile, Estimator]:
-    """The readings, and the estimator that the options, or else a recording's own settings, call for."""
-    calibration: Any = None if given == options.NO_CALIBRATION else given
-    own = Estimator.load(model, mode) if model else None
-    if own and chip not in (None, own.chip):
-        raise InputError(f"{model} is a model of {own.chip.upper()}, not of {str(chip).upper()}")
-    channels = own.channels if own and own.channels != CHANNELS.get(own.chip) else None
-    readings = read_readings(file, own.chip if own else chip, channels=channels, pattern=pattern)
-    if recording := readings.recording:
-        mode = mode or (own.mode if own else recording.mode)
-        if given is None and recording.board_id:
-            from whitepoint import calibration_store
-
-            calibration = calibration_store.load(recording.board_id, recording.chip)
-    return readings, Estimator.load(model or readings.chip, mode, calibration)
+            rows.write_batch(lights, block.carried, block.level_known)
 
 
 def _estimates(blocks: Iterable[ReadingBlock], estimator: Estimator) -> Iterator[tuple[ReadingBlock, Lights]]:

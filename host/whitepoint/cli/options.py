@@ -16,7 +16,7 @@ NO_CALIBRATION = "none"
 new_file = click.Path(dir_okay=False, readable=False, path_type=Path)
 
 
-def _load_camera(context: click.Context, parameter: click.Parameter, path: str | None) -> "Camera | None":
+def load_camera(context: click.Context, parameter: click.Parameter, path: str | None) -> "Camera | None":
     from whitepoint.estimation.camera import Camera
 
     return None if path is None else Camera.load(path)
@@ -48,14 +48,14 @@ mode_option = click.option(
 camera_option = click.option(
     "--camera",
     metavar="FILE[:NAME]",
-    callback=_load_camera,
+    callback=load_camera,
     help="The camera's sensitivities or XYZ-to-camera matrix; NAME picks one from a table of several.  "
     "[default: Nikon 5100]",
 )
 calibration_option = click.option(
     "--calibration",
     metavar="FILE|none",
-    help="A file from `whitepoint calibrate`.  [default: the one stored for the board]",
+    help="A file from `whitepoint calibrate`.  [default: the board's stored one, or a recording's own]",
 )
 model_option = click.option(
     "--model",

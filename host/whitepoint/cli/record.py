@@ -16,6 +16,7 @@ from whitepoint.formats.recording import RecordingHeader, RecordingWriter
 @click.argument("file", type=options.new_file)
 @options.port_option
 @options.mode_option
+@options.calibration_option
 @options.frames_option
 @options.flicker_option
 @options.count_option
@@ -25,6 +26,7 @@ def command(
     file: Path,
     port: str | None,
     mode: str | None,
+    calibration: str | None,
     frames: int | None,
     flicker: bool,
     count: int | None,
@@ -33,12 +35,15 @@ def command(
 ) -> None:
     """Save a board's raw counts in FILE, for `estimate`, `balance` and `calibrate` to read later.
 
-    Each reading is written as it arrives, so a kill or a full disk loses none before it.
+    Each reading is written as it arrives, so a kill or a full disk loses none before it. The mode and
+    the calibration are noted in FILE; the counts are as the board sent them.
     """
     check_new(file, force)
-    with options.open_sensor(port, mode, options.NO_CALIBRATION, frames=frames, flicker=flicker) as sensor:
+    with options.open_sensor(port, mode, calibration, frames=frames, flicker=flicker) as sensor:
         chip, board_id = sensor.estimator.chip, sensor.board.identity.board_id
-        header = RecordingHeader(chip, sensor.estimator.mode, board_id, sensor.simulated)
+        header = RecordingHeader(
+            chip, sensor.estimator.mode, board_id, sensor.simulated, calibration=sensor.estimator.calibration
+        )
         board = f"{'a simulated' if header.simulated else 'an'} {chip.upper()}"
         click.echo(f"Recording {board} in {header.mode} mode; Ctrl-C stops", err=True)
         missed, start = 0, None

@@ -209,7 +209,7 @@ class _CurvesInColumns:
         cells, values = self._rows.columns[self._columns[index]], self._values[index]
         known = np.isfinite(values)
         known_nm = self._nm[known]
-        for row in np.flatnonzero(~known):
+        for row in np.flatnonzero(~known).tolist():
             inside = known_nm.size and known_nm.min() < self._nm[row] < known_nm.max()
             if inside or cells[row].strip().lower() not in _NOT_MEASURED:
                 raise self._table.error(self._rows.lines[row], describe_cell(name, cells[row]))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import numpy as np
 
-from whitepoint.formats.output import RowWriter
+from whitepoint.formats.output import RowWriter, local_time_text
 from whitepoint.formats.tables import name_key
 from whitepoint.spectra.grid import VISIBLE_NM
 
@@ -79,8 +79,7 @@ class EstimateWriter:
         """One estimate, with the time and flicker of its reading if it has one."""
         row = self._columns(light)
         if (reading := light.reading) is not None:
-            time = reading.time.isoformat(timespec="milliseconds")
-            row = {"time": time, **row, "flicker_hz": reading.flicker_hz}
+            row = {"time": local_time_text(reading.time), **row, "flicker_hz": reading.flicker_hz}
         self._rows.write(row)
 
     def write_batch(self, lights: "Lights", carried: Mapping[str, Any], level_known: bool = True) -> None:

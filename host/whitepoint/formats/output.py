@@ -7,6 +7,7 @@ import re
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -62,6 +63,11 @@ def create(path: FilePath, force: bool = False) -> Iterator[Path]:
 def write_text(path: FilePath, text: str, force: bool = False) -> None:
     with create(path, force) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="\n")
+
+
+def local_time_text(time: datetime) -> str:
+    """ISO 8601, with this computer's offset at that moment."""
+    return time.astimezone().isoformat(timespec="milliseconds")
 
 
 def spreadsheet_text(text: str) -> str:

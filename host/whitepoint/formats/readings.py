@@ -68,14 +68,15 @@ class ReadingsFile:
         self._gain, self._frames = table.find(*_GAIN_NAMES), table.find("frames")
         self._integration = table.find(*_INTEGRATION_NAMES)
         self._registers = [table.find("atime"), table.find("astep")]
-        self._trouble = table.find("trouble")
+        self._flags = table.find("flags")
         self._last = table.find(LAST_COLUMN) if recording else None
         if recording and None in (self._gain, self._integration, self._last):
             raise InputError(f"{self.path} is a damaged recording: its header has lost a column")
         self._level_known: bool | None = None
         self._carried: dict[str, int] = {}
         for column, name in enumerate(table.names):
-            if column not in channels.columns and not (recording and name.endswith(SPREAD_SUFFIX)):
+            in_detail = recording and (name.endswith(SPREAD_SUFFIX) or column == self._last)
+            if column not in channels.columns and not in_detail:
                 name = name or f"column_{column + 1}"
                 self._carried[f"{name}_{column + 1}" if name in self._carried else name] = column
 
@@ -146,9 +147,10 @@ class ReadingsFile:
             if self._channels.gains:
                 counts = counts / self._channels.gains
         trouble = np.where(clipped, "clipped", "ok").astype("U8")
-        if self._trouble is not None:
-            stated = np.array(rows.columns[self._trouble], "U8")
-            trouble = np.where(np.isin(stated, ("clipped", "unsteady")), stated, trouble)
+        if self._flags is not None:
+            flags = np.array(rows.columns[self._flags], "U64")
+            trouble[(np.strings.find(flags, "unsteady") >= 0) & ~clipped] = "unsteady"
+            trouble[np.strings.find(flags, "clipped") >= 0] = "clipped"
         trouble[list(causes)], counts[list(causes)] = "invalid", np.nan
         problems = [str(self._table.error(rows.lines[row], causes[row])) for row in sorted(causes)]
         carried = {name: rows.columns[column] for name, column in self._carried.items()}

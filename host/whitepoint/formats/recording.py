@@ -3,15 +3,18 @@
 import io
 import os
 import re
+from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from datetime import datetime, timezone
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta, timezone
 from typing import TYPE_CHECKING, Any, Self
 
 from whitepoint.chips import CHANNELS, MODES
 from whitepoint.errors import InputError
-from whitepoint.formats.output import RowWriter, check_new, terminal_text
+from whitepoint.estimation.calibration import Calibration
+from whitepoint.formats.calibration import calibration_text, parse_calibration
+from whitepoint.formats.output import RowWriter, check_new, local_time_text, terminal_text
 from whitepoint.formats.text import FilePath, check_version
 
 if TYPE_CHECKING:
@@ -25,8 +28,8 @@ _TITLE = "whitepoint recording"
 _FIELD = re.compile(r"#\s*([a-z_ ]+):\s*(.*)", re.IGNORECASE)
 
 
-def local_time_zone() -> timezone:
-    return timezone(datetime.now().astimezone().utcoffset())  # type: ignore[arg-type]
+def _zone_of(time: datetime) -> timezone:
+    return timezone(time.utcoffset() or timedelta())
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,9 @@ class RecordingHeader:
     mode: str = "scene"  # how the sensor was pointed
     board_id: str = ""
     simulated: bool = False
-    time_zone: timezone = field(default_factory=local_time_zone)  # at the start; each row has its own offset
+    # At the start. Each row has its own offset too, as the clocks may change meanwhile.
+    time_zone: timezone = field(default_factory=lambda: _zone_of(datetime.now().astimezone()))
+    calibration: Calibration | None = None  # the one in force; the counts are without it
 
     def text(self) -> str:
         fields = {
@@ -44,8 +49,10 @@ class RecordingHeader:
             "mode": self.mode,
             "board_id": terminal_text(self.board_id),
             "simulated": str(self.simulated).lower(),
-            "time_zone": self.time_zone.tzname(None),
+            "time_zone": _zone_of(datetime.now(self.time_zone)).tzname(None),
         }
+        if self.calibration:  # encoded, so that a spreadsheet finds no commas or quotes to rearrange
+            fields["calibration"] = b64encode(calibration_text(self.calibration).encode()).decode()
         return "".join(f"# {name}: {value}\n" for name, value in fields.items())
 
 
@@ -59,15 +66,32 @@ def check_recording_version(start: str, path: FilePath) -> bool:
 def parse_header(title_rows: Sequence[Sequence[str]], path: FilePath) -> RecordingHeader:
     found = filter(None, (_FIELD.fullmatch(" ".join(row).strip()) for row in title_rows))
     fields = {match[1].lower(): match[2] for match in found}
+    fields["simulated"] = fields.get("simulated", "").lower()
     for name, allowed in (("chip", CHANNELS), ("mode", MODES), ("simulated", ("true", "false"))):
         if fields.get(name) not in allowed:
             raise InputError(f"{path} is a damaged recording: its {name} should be {' or '.join(allowed)}")
     try:
-        zone = datetime.strptime(fields["time_zone"].removeprefix("UTC") or "Z", "%z").tzinfo
+        zone = _zone_of(datetime.strptime(fields["time_zone"].removeprefix("UTC") or "Z", "%z"))
     except (KeyError, ValueError):
         raise InputError(f"{path} is a damaged recording: its time_zone should be like UTC+01:00") from None
-    simulated = fields["simulated"] == "true"
-    return RecordingHeader(fields["chip"], fields["mode"], fields.get("board_id", ""), simulated, zone)  # type: ignore[arg-type]
+    return RecordingHeader(
+        fields["chip"],
+        fields["mode"],
+        fields.get("board_id", ""),
+        fields["simulated"] == "true",
+        zone,
+        _calibration(fields["calibration"], path) if "calibration" in fields else None,
+    )
+
+
+def _calibration(encoded: str, path: FilePath) -> Calibration:
+    try:
+        text = b64decode(encoded, validate=True).decode()
+    except ValueError:
+        raise InputError(
+            f"{path} is a damaged recording: delete its calibration line to go without"
+        ) from None
+    return replace(parse_calibration(text, f"the calibration line of {path}"), name=f"from {path}")
 
 
 class RecordingWriter:
@@ -120,15 +144,14 @@ class RecordingWriter:
     def _row(self, reading: "Reading") -> dict[str, Any]:
         channels = CHANNELS[self.header.chip]
         return {
-            "time": reading.time.isoformat(timespec="milliseconds"),
+            "time": local_time_text(reading.time),
             "sequence": reading.sequence,
             "device_time_ms": reading.device_time_ms,
             "missed": reading.missed,
             "gain": reading.gain,
             "integration_ms": reading.integration_ms,
             "frames": reading.frames,
-            "flags": int(reading.flags),
-            "trouble": reading.trouble,
+            "flags": " ".join(reading.flags),
             "flicker_hz": reading.flicker_hz,
             **dict(zip(channels, reading.counts, strict=True)),
             **{name + SPREAD_SUFFIX: spread for name, spread in zip(channels, reading.spread, strict=True)},

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -105,12 +105,12 @@ class Table:
 
     def blocks(self) -> Iterator[Rows]:
         """The rows that are not empty."""
-        first_line = self.first_line
-        for chunk in self._chunks:
-            if chunk.count('"') % 2:  # a quoted cell with a line break goes on in the next chunk
-                chunk += next(self._chunks, "")
-            rows = self._split_regular(chunk, first_line) or self._split_any(chunk, first_line)
-            first_line += chunk.count("\n")
+        first_line, unfinished = self.first_line, ""
+        for chunk, following in pairwise(chain(self._chunks, [""])):
+            chunk, unfinished = unfinished + chunk, ""
+            if not (rows := self._split_regular(chunk, first_line)):
+                rows, unfinished = self._split_any(chunk, first_line, more_follows=bool(following))
+            first_line += chunk.count("\n") - unfinished.count("\n")
             if rows:
                 yield rows
 
@@ -146,32 +146,37 @@ class Table:
             return None
         return Rows(range(first_line, first_line + count), [cells[at::stride] for at in range(stride - 1)])
 
-    def _split_any(self, chunk: str, first_line: int) -> Rows:
-        lines = chunk.split("\n")[:-1]
-        width, numbers, rows, overlong = len(self.names), [], [], []
-        for at, row in self._split_lines(lines):
-            if not any(map(str.strip, row)):
-                continue
-            if len(row) != width:
-                if any(map(str.strip, row[width:])):
-                    overlong.append(len(rows))
-                row = (row + [""] * width)[:width]
-            numbers.append(first_line + at)
-            rows.append(row)
-        return Rows(numbers, list(zip(*rows, strict=True)) or [()] * width, overlong)
-
-    def _split_lines(self, lines: list[str]) -> Iterator[tuple[int, list[str]]]:
+    def _split_any(self, chunk: str, first_line: int, more_follows: bool) -> tuple[Rows, str]:
+        """The rows, and the text of a last one whose quoted cell goes on in the next chunk."""
+        lines = [line + "\n" for line in chunk.split("\n")[:-1]]
+        found: dict[int, list[str]] = {}
         at = 0
         while at < len(lines):
-            start, rest = at, (lines[index] + "\n" for index in range(at, len(lines)))
+            start, rest = at, map(lines.__getitem__, range(at, len(lines)))
             reader = csv.reader(rest, delimiter=self._delimiter, skipinitialspace=True, strict=True)
             try:
                 for row in reader:
-                    yield at, row
-                    at = start + reader.line_num
-            except csv.Error:  # a stray quote must not swallow the rows after it
-                yield at, self._split_line(lines[at])
-                at += 1
+                    found[first_line + at], at = row, start + reader.line_num
+            except csv.Error:
+                if more_follows and start + reader.line_num == len(lines):
+                    break
+                # A stray quote must not swallow the rows after it.
+                found[first_line + at], at = self._split_line(lines[at][:-1]), at + 1
+        return self._aligned(found), "".join(lines[at:])
+
+    def _aligned(self, found: dict[int, list[str]]) -> Rows:
+        """The rows that are not empty, each with one cell for each column."""
+        width, lines, overlong = len(self.names), [], []
+        rows: list[list[str]] = []
+        for line, row in found.items():
+            if any(map(str.strip, row)):
+                if len(row) != width:
+                    if any(map(str.strip, row[width:])):
+                        overlong.append(len(rows))
+                    row = (row + [""] * width)[:width]
+                lines.append(line)
+                rows.append(row)
+        return Rows(lines, list(zip(*rows, strict=True)) or [()] * width, overlong)
 
     def _split_line(self, line: str) -> list[str]:
         try:
