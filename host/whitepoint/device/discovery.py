@@ -1,0 +1,41 @@
+"""Finds the board without disturbing other serial devices."""
+
+import logging
+from collections.abc import Callable
+
+from whitepoint.device.board import Board
+from whitepoint.device.errors import NoAnswerError, NoBoardError
+from whitepoint.device.ports import usb_ports
+from whitepoint.errors import DeviceError
+
+log = logging.getLogger("whitepoint")
+
+
+def candidate_ports() -> list[str]:
+    """The ports with a MicroPython board's USB identity. Any other may be someone's printer."""
+    ports = usb_ports()
+    candidates = [port.device for port in ports if port.is_micropython]
+    if candidates:
+        return candidates
+    others = ", ".join(map(str, ports))
+    advice = (
+        f"if it is one of {others}, name it with --port" if others else "plug it in with a USB data cable"
+    )
+    raise NoBoardError(f"no board found; {advice}, or try --port sim://as7343")
+
+
+def find_board(open_named: Callable[[str], Board]) -> Board:
+    """The first candidate that opens and passes the handshake."""
+    candidates = candidate_ports()
+    failures: list[DeviceError] = []
+    for index, name in enumerate(candidates):
+        try:
+            board = open_named(name)
+        except DeviceError as error:
+            failures.append(error)
+        else:
+            if untried := candidates[index + 1 :]:
+                log.warning("using the board at %s; for %s, name it with --port", name, " or ".join(untried))
+            return board
+    # A port with some other program on it says least about where ours is.
+    raise min(failures, key=lambda error: isinstance(error, NoAnswerError))

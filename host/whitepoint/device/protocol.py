@@ -1,0 +1,89 @@
+"""The wire format: printable lines of `key=value` fields with a CRC-32. See docs/protocol.md."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+from zlib import crc32
+
+from whitepoint.chips import CHANNELS
+
+PROTOCOL = 1
+WRAP = 1 << 30  # of the board's times and sequence numbers
+STEP_MS = 2.78e-3
+MAX_LINE_BYTES = 512
+
+_MESSAGE = re.compile(rb"([a-z]+(?: [ -)+-~]*)?)\*([0-9A-F]{8})\r*")
+
+
+class Message(NamedTuple):
+    kind: str
+    fields: dict[str, str]
+
+
+class SentReading(NamedTuple):
+    chip: str
+    sequence: int
+    ticks_ms: int
+    frames: int
+    gain: float
+    integration_ms: float
+    flags: tuple[str, ...]
+    flicker_hz: int | None
+    counts: list[float]
+    spread: list[float]
+
+
+def encode_command(tag: int, verb: str, fields: Mapping[str, object]) -> bytes:
+    text = " ".join([str(tag), verb, *(f"{key}={value}" for key, value in fields.items())]).encode("ascii")
+    return b"#%s*%08X\r" % (text, crc32(text))
+
+
+def parse_line(line: bytes) -> Message | None:
+    """The message that ends a line, or None for a damaged line, a banner or a traceback."""
+    # What stands before the last "$" is the remainder of a line that was cut off.
+    _, mark, rest = line.rpartition(b"$")
+    match = _MESSAGE.fullmatch(rest) if mark and len(rest) <= MAX_LINE_BYTES else None
+    if match is None or crc32(match[1]) != int(match[2], 16):
+        return None
+    kind, *words = match[1].decode().split()
+    return Message(kind, dict(word.partition("=")[::2] for word in words))
+
+
+def parse_reading(fields: Mapping[str, str]) -> SentReading:
+    """Raises ValueError unless the fields are a possible reading."""
+    try:
+        sent = SentReading(
+            chip=fields["chip"],
+            sequence=int(fields["seq"]),
+            ticks_ms=int(fields["ms"]),
+            frames=int(fields["frames"]),
+            gain=float(fields["gain"]),
+            integration_ms=round(float(fields["steps"]) * STEP_MS, 6),
+            flags=tuple(filter(None, fields["flags"].split(","))),
+            flicker_hz=int(fields["flicker"]) if "flicker" in fields else None,
+            counts=list(map(float, fields["counts"].split(","))),
+            spread=list(map(float, fields["spread"].split(","))),
+        )
+        possible = (
+            len(sent.counts) == len(sent.spread) == len(CHANNELS[sent.chip])
+            and all(0 <= count <= 0xFFFF for count in sent.counts + sent.spread)
+            and all(0 < number < WRAP for number in (sent.frames, sent.gain, sent.integration_ms))
+            and all(0 <= number < WRAP for number in (sent.sequence, sent.ticks_ms))
+        )
+    except KeyError as error:
+        raise ValueError(f"no {error}") from error
+    if not possible:
+        raise ValueError("a number is missing or out of range")
+    return sent
+
+
+class LineSplitter:
+    """Cuts a byte stream into lines, in bounded memory."""
+
+    def __init__(self) -> None:
+        self._unfinished = b""
+
+    def feed(self, data: bytes) -> list[bytes]:
+        *lines, unfinished = (self._unfinished + data).split(b"\n")
+        self._unfinished = unfinished[-MAX_LINE_BYTES - 1 :]
+        return lines

@@ -1,0 +1,38 @@
+"""How the board takes its readings."""
+
+from dataclasses import dataclass
+
+from whitepoint.errors import InputError
+
+DEFAULT_FRAMES = 3
+MAX_FRAMES = 1000
+MAX_INTEGRATION_MS = 5000
+GAINS = {"as7341": [2**code / 2 for code in range(11)], "as7343": [2**code / 2 for code in range(13)]}
+
+
+@dataclass(frozen=True)
+class Settings:
+    frames: int = DEFAULT_FRAMES  # averaged into each reading
+    gain: float | None = None  # None is automatic
+    integration_ms: int | None = None  # None is automatic: 50 ms, and up to 400 ms in dim light
+    flicker: bool = False  # look for mains flicker after each reading, which takes about half a second
+
+    def __post_init__(self) -> None:
+        if self.frames not in range(1, MAX_FRAMES + 1):
+            raise InputError(f"frames must be a whole number from 1 to {MAX_FRAMES}, not {self.frames!r}")
+        if self.integration_ms is not None and self.integration_ms not in range(1, MAX_INTEGRATION_MS + 1):
+            raise InputError(
+                f"the integration time must be 1 to {MAX_INTEGRATION_MS} whole ms, not {self.integration_ms!r}"
+            )
+
+    def fields(self, chip: str) -> dict[str, object]:
+        """As the firmware takes them."""
+        if self.gain is not None and self.gain not in GAINS[chip]:
+            choices = ", ".join(f"{gain:g}" for gain in GAINS[chip])
+            raise InputError(f"the {chip.upper()} has no gain {self.gain!r}; choose one of {choices}")
+        return {
+            "frames": int(self.frames),
+            "gain": "auto" if self.gain is None else f"{self.gain:g}",
+            "integration": "auto" if self.integration_ms is None else int(self.integration_ms),
+            "flicker": int(bool(self.flicker)),
+        }
