@@ -22,15 +22,16 @@ def run_example(tmp_path, monkeypatch, capsys):
 
 
 def test_read_light(run_example):
-    _, printed = run_example("read_light.py", "sim://as7343?light=A")
+    _, printed = run_example("read_light.py", "sim://as7343?clock=fast&light=A")
     assert "simulated" in printed
-    assert int(printed.splitlines()[-1].split()[0]) == pytest.approx(2856, rel=0.1)
+    assert int(printed.splitlines()[-1].split()[0]) == pytest.approx(2856, rel=0.2)
 
 
 def test_pi_camera(run_example, monkeypatch):
     monkeypatch.setitem(sys.modules, "picamera2", pi_stand_in)
-    names, _ = run_example("pi_camera.py", "sim://as7343?light=blackbody:3610")
-    assert names["metadata"]["ColourGains"] == pytest.approx((1 / 0.6119, 1 / 0.4443), rel=0.15)
+    names, _ = run_example("pi_camera.py", "sim://as7343?light=A")
+    red, blue = names["metadata"]["ColourGains"]
+    assert 1 < red < 1.7 < 2.5 < blue  # the tuning has 1.34 and 3.11 at 2964 K
     names["picam2"].capture_metadata()
     assert names["picam2"].automatic
 

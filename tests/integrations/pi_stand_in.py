@@ -1,6 +1,7 @@
 """A stand-in for Picamera2 that keeps libcamera's rules for the white balance controls."""
 
 import math
+import threading
 
 # The curve is the stock IMX708's on a Pi 5. The matrices are made up, with rows that sum to 1.
 CURVE = [
@@ -25,6 +26,7 @@ class Picamera2:
         self.automatic = True
         self._gains = AUTOMATIC_GAINS
         self._waiting = {}
+        self._lock = threading.Lock()
 
     @staticmethod
     def load_tuning_file(name):
@@ -38,11 +40,13 @@ class Picamera2:
         for gain in controls.get("ColourGains", ()):
             if type(gain) is not float or math.isnan(gain) or not 0 <= gain <= 32:
                 raise ValueError(f"{gain!r} is not a colour gain")
-        self._waiting |= controls
+        with self._lock:
+            self._waiting |= controls
 
     def capture_metadata(self):
         """Take a frame: the controls set since the last one apply together, the gains last."""
-        controls, self._waiting = self._waiting, {}
+        with self._lock:
+            controls, self._waiting = self._waiting, {}
         self.automatic = controls.get("AwbEnable", self.automatic)
         if "ColourGains" in controls:
             self._gains = controls["ColourGains"]

@@ -2,8 +2,8 @@
 
 from datetime import datetime, timedelta
 from functools import cache
-from types import SimpleNamespace
 
+from whitepoint.device.reading import Reading
 from whitepoint.formats.recording import RecordingHeader, RecordingWriter
 from whitepoint.spectra.lamps import light_spectrum
 from whitepoint.spectra.responses import nominal_response
@@ -21,17 +21,20 @@ def write_recording(path, lights_at_s):
     """Each light is a name, "dark" or "clipped"."""
     with RecordingWriter(path, RecordingHeader("as7343", "incident", "", True, START.tzinfo)) as recording:
         for sequence, (seconds, light) in enumerate(lights_at_s.items()):
-            counts = counts_under(light)
-            reading = SimpleNamespace(
-                time=START + timedelta(seconds=seconds),
-                sequence=sequence,
-                counts=counts,
-                spread=0 * counts,
+            reading = Reading(
+                chip="as7343",
+                counts=counts_under(light),
+                spread=0 * counts_under(light),
+                frames=1,
                 gain=16,
                 integration_ms=50,
-                frames=1,
-                trouble="clipped" if light == "clipped" else None,
-                **dict.fromkeys(["device_time_ms", "missed", "flags", "flicker_hz"], 0),
+                flags=("clipped",) if light == "clipped" else (),
+                sequence=sequence,
+                device_time_ms=round(1000 * seconds),
+                time=START + timedelta(seconds=seconds),
+                flicker_hz=None,
+                simulated=True,
+                missed=0,
             )
             recording.write(reading)
     return path

@@ -105,7 +105,17 @@ def test_one_damaged_file_does_not_stop_the_rest(tmp_path, run_cli, monkeypatch)
 
 def test_a_live_reading(tmp_path, run_cli):
     photo = write_raw(tmp_path / "a.dng")
-    result = run_cli("balance", photo, "--port", "sim://as7343?light=A", "--to", "xmp", "--format", "json")
+    result = run_cli(
+        "balance",
+        photo,
+        "--port",
+        "sim://as7343?clock=fast&light=A",
+        "--mode=incident",
+        "--to",
+        "xmp",
+        "--format",
+        "json",
+    )
     assert json.loads(result.stdout)["temperature_k"] == WARM
     assert "Simulated" in result.stderr
 
@@ -118,7 +128,7 @@ def test_a_live_reading(tmp_path, run_cli):
         (["--recording", "shoot.csv", "--clock-offset", "1:30"], "1:00:37"),
         (["--light", "A", "--to", "xmp", "--output", "a.tif"], "folder"),
         (["--light", "A", "--output", "a.dng"], "folder"),
-        (["--port", "sim://as7343?lux=0"], "dark"),
+        (["--port", "sim://as7343?clock=fast&lux=0"], "dark"),
     ],
 )
 def test_a_mistake_is_one_line_and_writes_nothing(tmp_path, run_cli, monkeypatch, options, message):

@@ -1,19 +1,21 @@
 import json
 import math
-import threading
+import time
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+import whitepoint
 from tests.integrations.pi_stand_in import CURVE, MATRICES, TUNING, Picamera2
-from whitepoint.errors import DeviceError, InputError
+from whitepoint.errors import InputError
 from whitepoint.estimation.camera import Camera
 from whitepoint.estimation.light import Light, Status
 from whitepoint.integrations import picamera
 from whitepoint.integrations.given_light import given_light, light_at
 from whitepoint.integrations.picamera import PiWhiteBalance, follow
 from whitepoint.integrations.tuned_camera import TunedCamera
+from whitepoint.spectra.lamps import at_lux, light_spectrum
 from whitepoint.spectra.observer import default_sensitivities
 
 AT_4640_K = pytest.approx((1.935, 1.845), abs=0.002)
@@ -130,17 +132,24 @@ def test_cameras_that_cannot_follow_are_explained(picam2):
         PiWhiteBalance(picam2)
 
 
-def test_follow_keeps_the_last_gains_when_the_sensor_is_unplugged(picam2):
-    unplugged = threading.Event()
+def wait_until(condition):
+    while not condition():
+        time.sleep(0.01)
 
-    def stream():
-        yield from map(given_light, ["A", "4640K"])
-        unplugged.set()
-        raise DeviceError("unplugged")
 
-    with follow(picam2, SimpleNamespace(stream=stream), smoothing_s=0) as balance:
-        unplugged.wait()
-        assert frame_gains(picam2) == AT_4640_K
-    picam2.capture_metadata()
-    assert picam2.automatic
-    assert str(balance.error) == "unplugged"
+def test_follow_tracks_a_virtual_board_through_a_pulled_cable(picam2, monkeypatch, caplog):
+    with whitepoint.connect("sim://as7343?light=A", frames=1) as sensor:
+        port = sensor.board.port
+        with follow(picam2, sensor, smoothing_s=0):
+            assert frame_gains(picam2)[1] > 2.5
+            port.unplug()
+            port.set_irradiance(at_lux(light_spectrum("D65"), 1000))
+            wait_until(lambda: "still trying" in caplog.text)
+            assert frame_gains(picam2)[1] > 2.5
+            port.plug()
+            wait_until(lambda: frame_gains(picam2)[1] < 1.8)
+            assert not picam2.automatic
+            port.unplug()
+            monkeypatch.setattr(picamera, "LONGEST_READING_S", 0.1)
+        picam2.capture_metadata()
+        assert picam2.automatic

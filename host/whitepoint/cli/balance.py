@@ -7,12 +7,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from tqdm import tqdm
 
 from whitepoint.cli import options
-from whitepoint.errors import DeviceError, InputError
-from whitepoint.estimation.camera import Camera
+from whitepoint.device.errors import NoBoardError
+from whitepoint.errors import InputError
+from whitepoint.estimation.estimator import Estimator
+from whitepoint.estimation.light import Light
 from whitepoint.formats.estimates import Setup
 from whitepoint.formats.output import RowWriter, terminal_text
+from whitepoint.integrations.timeline import Timeline
+from whitepoint.saved_readings import open_readings
 
 if TYPE_CHECKING:
     from whitepoint.integrations.balance import Outcome
@@ -44,7 +49,9 @@ def _offset_s(context: click.Context, parameter: click.Parameter, text: str) -> 
 @click.command(epilog="Example: whitepoint balance shoot/ --recording shoot.csv --to xmp")
 @click.argument("photos", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option(
-    "--light", help="A known light: 5600K, 5600K+10 (tint), 0.346,0.359 (x,y), D65, or a spectrum file."
+    "--light",
+    metavar="LIGHT",
+    help="A known light: 5600K, 5600K+10 (tint), 0.346,0.359 (x,y), D65, or a spectrum file.",
 )
 @click.option("--recording", metavar="FILE", help="From `whitepoint record`; matched by capture time.")
 @click.option(
@@ -62,6 +69,7 @@ def _offset_s(context: click.Context, parameter: click.Parameter, text: str) -> 
 @click.option(
     "--camera",
     metavar="FILE[:NAME]",
+    callback=options.load_camera,
     help="The camera's sensitivities or matrix.  [default: each raw file's own colour matrices]",
 )
 @click.option(
@@ -97,7 +105,6 @@ def command(
     mode: str | None,
     calibration: str | None,
     model: Path | None,
-    camera: str | None,
     shot_at: str | None,
     style: str,
     **choices: Any,
@@ -107,49 +114,48 @@ def command(
     The light is that of --light, or of --recording as each photograph was taken, or else one reading from the
     board now. The exit status is 1 if a photograph failed, or if all were skipped.
     """
-    from tqdm import tqdm
-
-    from whitepoint.cli.estimate import _open as open_readings
+    # Not at the top, so that --help works without the photos extra.
     from whitepoint.integrations.balance import Batch, Settings
     from whitepoint.integrations.given_light import given_light
-    from whitepoint.integrations.timeline import Timeline
 
     if sum(source is not None for source in (light, recording, port)) > 1:
         raise InputError("give only one of --light, --recording and --port")
     if clock_offset_s and recording is None:
         raise InputError("--clock-offset needs --recording")
-    settings = Settings(
-        camera=Camera.load(camera) if camera else None,
-        shot_at=given_light(shot_at) if shot_at else None,
-        **choices,
-    )
-    source: Any
-    setup = None
+    settings = Settings(shot_at=given_light(shot_at) if shot_at else None, **choices)
+    source: Light | Timeline
     if light is not None:
-        source = given_light(light)
+        source, simulated = given_light(light), False
     elif recording is not None:
-        source = Timeline(*open_readings(recording, None, None, mode, calibration, model), clock_offset_s)
-        setup = Setup(source.estimator, simulated=source.recording and source.recording.simulated)
-        click.echo(
-            "Recorded from {:%Y-%m-%d %H:%M:%S} to {:%Y-%m-%d %H:%M:%S %Z}".format(*source.span), err=True
+        readings = open_readings(recording, mode=mode, calibration=calibration, model=model)
+        source = Timeline(*readings, clock_offset_s)
+        simulated = bool(source.recording and source.recording.simulated)
+        _name_source(
+            source.estimator, simulated, ", from {:%Y-%m-%d %H:%M:%S} to {:%H:%M:%S %Z}".format(*source.span)
         )
     else:
         try:
             with options.open_sensor(port, mode, calibration, model) as sensor:
-                source, setup = sensor.read(), Setup(sensor.estimator, simulated=sensor.simulated)
-        except DeviceError as error:
-            raise DeviceError(f"{error}; without a board, give --light or --recording") from None
-    if setup:
-        # Each photograph has its own camera.
-        click.echo(terminal_text(setup.describe().removesuffix(f", camera {setup.camera_name}")), err=True)
+                source, simulated = sensor.read(), sensor.simulated
+        except NoBoardError as error:
+            raise NoBoardError(f"{error}; without a board, give --light or --recording") from None
+        _name_source(sensor.estimator, simulated)
 
     outcomes = list(tqdm(Batch(photos, source, settings), unit="photo", leave=False, disable=None))
-    rows = [_row(outcome) | {"simulated": bool(setup and setup.simulated)} for outcome in outcomes]
+    rows = [_row(outcome) | {"simulated": simulated} for outcome in outcomes]
     names = _TABLE_COLUMNS if style == "table" else rows[0]
     RowWriter(sys.stdout, style, _NUMBER_FORMATS).write({name: [row[name] for row in rows] for name in names})
     _summarise(outcomes)
     statuses = {outcome.status for outcome in outcomes}
+    if statuses == {"skipped"} and recording is not None:
+        click.echo("If the camera's clock or time zone is off, give --clock-offset", err=True)
     return int("failed" in statuses or statuses == {"skipped"})
+
+
+def _name_source(estimator: Estimator, simulated: bool, span: str = "") -> None:
+    setup = Setup(estimator, simulated=simulated)
+    without_camera = setup.describe().removesuffix(f", camera {setup.camera_name}")  # each photo has its own
+    click.echo(terminal_text(without_camera + span.rstrip()), err=True)
 
 
 def _row(outcome: "Outcome") -> dict[str, object]:

@@ -6,7 +6,7 @@ import os
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 # libcamera takes 0 to 32, but a zero switches its automatic white balance back on.
 GAIN_RANGE = (1 / 32, 32.0)
 SMOOTHING_S = 0.4
+LONGEST_READING_S = 5
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +41,6 @@ class PiWhiteBalance:
             raise InputError("this camera has no ColourGains control: it is monochrome, or not a Pi camera")
         self.camera = camera or _installed_tuning(picam2)
         self.gains: tuple[float, float] | None = None  # red and blue, as last sent
-        self.error: DeviceError | None = None  # why `follow` stopped following
         self._picam2 = picam2
         self._smoothing_s = smoothing_s
         self._last_light_s = 0.0
@@ -81,26 +81,31 @@ def follow(
     smoothing_s: float = SMOOTHING_S,
 ) -> Iterator[PiWhiteBalance]:
     """Keep the camera on the sensor's white point, from a thread, while the block runs."""
-    stop = threading.Event()
+    stop, applying = threading.Event(), threading.Lock()
 
     def keep_following() -> None:
         try:
-            while not stop.is_set():
-                balance.apply(next(lights))
+            with closing(lights):
+                for light in lights:
+                    with applying:
+                        if stop.is_set():
+                            return
+                        balance.apply(light)
         except DeviceError as error:
-            balance.error = error
-            log.warning("the camera keeps its last white balance: %s", error)
+            log.warning("%s; the camera keeps its last white balance", error)
 
     with PiWhiteBalance(picam2, camera, smoothing_s) as balance:
+        balance.apply(sensor.read())
         lights = sensor.stream()
-        balance.apply(next(lights))
         thread = threading.Thread(target=keep_following, name="whitepoint", daemon=True)
         thread.start()
         try:
             yield balance
         finally:
-            stop.set()
-            thread.join()
+            with applying:
+                stop.set()
+            # A stream waits for an unplugged board until the sensor is closed.
+            thread.join(LONGEST_READING_S)
 
 
 def _installed_tuning(picam2: Any) -> TunedCamera:

@@ -9,6 +9,7 @@ from whitepoint.estimation.estimator import Estimator
 from whitepoint.estimation.light import Light
 from whitepoint.formats.readings import ReadingsFile
 from whitepoint.formats.text import FilePath
+from whitepoint.saved_readings import open_readings
 
 MOST_GAP_S = 5
 
@@ -41,10 +42,8 @@ class Timeline:
 
     @classmethod
     def load(cls, path: FilePath, clock_offset_s: float = 0) -> "Timeline":
-        """With the recording's own mode, and the calibration that is stored for its board."""
-        from whitepoint.cli.estimate import _open
-
-        return cls(*_open(str(path), None, None, None, None, None), clock_offset_s)
+        """With the recording's own mode and calibration."""
+        return cls(*open_readings(path), clock_offset_s)
 
     @property
     def span(self) -> tuple[datetime, datetime]:
