@@ -20,7 +20,6 @@ _PART_NUMBER = const(9)
 _INT_MODE = const(0x03)
 _WLONG = const(0x04)
 _SMUXEN = const(0x10)
-_SMUX_CMD = const(0x18)
 _SMUX_FROM_RAM = const(0x10)
 _AUTOMATIC_GAINS = const(0x0C)
 _SMUX_LIMIT_MS = const(100)
@@ -76,7 +75,6 @@ class AS7341(Chip):
     def set_up(self) -> None:
         super().set_up()
         self._change(_CFG8, _AUTOMATIC_GAINS, 0)
-        self._change(_CFG6, _SMUX_CMD, _SMUX_FROM_RAM)
         try:
             self._change(self.CFG0, REG_BANK, REG_BANK)
             self._change(_LED, LED_ACT, 0)
@@ -110,6 +108,7 @@ class AS7341(Chip):
         if routing is self._routed:
             return
         self._routed = b""
+        self._write(_CFG6, _SMUX_FROM_RAM)
         self._i2c.writeto_mem(ADDRESS, _SMUX_RAM, routing)
         self._write(ENABLE, PON | _SMUXEN)
         started_ms = ticks_ms()

@@ -190,7 +190,9 @@ class Chip:
         self._read(_ASTATUS)  # the first read can give the status of an earlier measurement
         self._i2c.readfrom_mem_into(ADDRESS, _ASTATUS, self._block)
         self.stop()
-        if self._block[0] & _AGAIN_STATUS != self.gain_code:
+        used = self._block[0] & _AGAIN_STATUS
+        # Zero may only mean that the status is later still; then the setting itself must do.
+        if used != self.gain_code and (used or self._read(self.CFG1) != self.gain_code):
             raise SensorFault("gain")
         self._flagged = bool(status & _ASAT_ANALOG or self._block[0] & _ASAT_STATUS)
 

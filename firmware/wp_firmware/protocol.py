@@ -59,7 +59,7 @@ class Console:
         """A line, if one is completed. Neither half a line nor a flood holds up the caller."""
         for _ in range(_MAX_COMMAND_BYTES):
             # Polling promises one byte only; asking for more could block.
-            if not self._poller.poll(wait_ms) or not sys.stdin.buffer.readinto(self._byte):  # type: ignore[attr-defined]
+            if not self._poller.poll(wait_ms) or not sys.stdin.buffer.readinto(self._byte):  # type: ignore[union-attr]
                 break
             wait_ms = 0
             byte = self._byte[0]

@@ -191,6 +191,6 @@ class Board:
         saved = self.identity.saved_pins
         where = "its saved pins (SDA {}, SCL {})".format(*saved) if saved else "the usual pins"
         return NoSensorError(
-            f"the board at {self.port.name} finds no AS7341 or AS7343 on {where}; check 3V3, GND, SDA and SCL, "
-            "or give your pins with `whitepoint flash --sda N --scl N`"
+            f"the board at {self.port.name} finds no AS7341 or AS7343 on {where}; "
+            "check 3V3, GND, SDA and SCL, or give your pins with `whitepoint flash --sda N --scl N`"
         )

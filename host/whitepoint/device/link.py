@@ -71,7 +71,8 @@ class Link:
                 )
             if now_s - started_s > self.timeout_s:
                 raise NoAnswerError(
-                    f"no whitepoint firmware answers at {self.port.name}; replug the board, or run `whitepoint flash`"
+                    f"no whitepoint firmware answers at {self.port.name}; "
+                    "replug the board, or run `whitepoint flash`"
                 )
             if self.port.monotonic_s() - sent_s >= _RESEND_S:
                 self._write(command)

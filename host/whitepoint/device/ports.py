@@ -78,7 +78,7 @@ def open_serial(name: str, *, dtr: bool = True, rts: bool = True) -> serial.Seri
     connection.port, connection.dtr, connection.rts = name, dtr, rts
     try:
         connection.open()
-    except (*_PORT_ERRORS, ValueError) as error:
+    except _PORT_ERRORS as error:
         raise _explain(name, error) from error
     return connection
 

@@ -48,7 +48,7 @@ class Run:
             elif kind == "reading" and is_ours:
                 if port.wall_s() - arrival.not_before_s <= max_age_s:
                     return arrival
-                # More may be queued behind it, even on the board. A request drops all that precedes its reply.
+                # More may be queued, even on the board. A request drops all that precedes its reply.
                 if link.request("status").get("run") != self._tag:
                     raise self._not_arriving()
                 quiet_since_s, sequence = port.monotonic_s(), None

@@ -22,7 +22,7 @@ class Settings:
             raise InputError(f"frames must be a whole number from 1 to {MAX_FRAMES}, not {self.frames!r}")
         if self.integration_ms is not None and self.integration_ms not in range(1, MAX_INTEGRATION_MS + 1):
             raise InputError(
-                f"the integration time must be 1 to {MAX_INTEGRATION_MS} whole ms, not {self.integration_ms!r}"
+                f"integration_ms must be 1 to {MAX_INTEGRATION_MS}, and whole, not {self.integration_ms!r}"
             )
 
     def fields(self, chip: str) -> dict[str, object]:

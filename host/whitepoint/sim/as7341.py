@@ -77,7 +77,7 @@ class EmulatedAS7341(EmulatedChip):
         self._smux_end_s = math.inf
 
     def _on_diodes(self, basic_counts: Mapping[str, float]) -> dict[str, float]:
-        on_diodes = {}
+        on_diodes: dict[str, float] = {}
         for name, level in basic_counts.items():
             diodes = [name] if name in DIODES else [f"{name} left", f"{name} right"]
             on_diodes |= dict.fromkeys(diodes, level / len(diodes))

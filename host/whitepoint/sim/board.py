@@ -59,7 +59,7 @@ class VirtualBoard:
         self.app: Any = self.runtime.module(f"{PACKAGE}.app").App()  # None at the prompt
 
     def send(self, data: bytes) -> None:
-        """Bytes from the host. As on a real board, Ctrl-C leads to a prompt, and Ctrl-D from there reboots."""
+        """Bytes from the host. Ctrl-C leads to a prompt, and Ctrl-D from there reboots."""
         if self.app is not None:
             data, interrupt, rest = data.partition(_CTRL_C)
             self._input += data[: _INPUT_BYTES - len(self._input)]

@@ -83,8 +83,8 @@ class EmulatedChip:
         self._astep = 999
         self._words = [0] * self.WORDS
         self._latched = bytes(1 + 2 * self.WORDS)
-        self._astatus = 0
-        self._astatus_is_late = self._zeroed = False
+        self._astatus = self._late_reads = 0
+        self._zeroed = False
         self._saturation = self._cycle = 0
         self._cycle_start_s = self._cycle_end_s = self._flicker_end_s = math.inf
 
@@ -177,10 +177,10 @@ class EmulatedChip:
 
     def _fetch_results(self, offset: int, count: int) -> bytes:
         if offset == 0 or not self.quirks.data_needs_latch:
-            astatus = 0 if self._astatus_is_late else self._astatus
+            astatus = 0 if self._late_reads else self._astatus
             self._latched = bytes([astatus]) + b"".join([word.to_bytes(2, "little") for word in self._words])
         if offset == 0:
-            self._astatus_is_late = False
+            self._late_reads = max(self._late_reads - 1, 0)
         if offset + count > 1 and self.quirks.avalid_cleared_by == "read":
             self.registers["STATUS2"] &= ~0x40
         return self._latched[offset : offset + count]
@@ -266,7 +266,7 @@ class EmulatedChip:
         if (self._cycle == 0 or self.quirks.avalid_after_first_cycle) and "AVALID" not in self.jammed:
             self.registers["STATUS2"] = self.registers["STATUS2"] & ~0x18 | 0x40 | self._saturation
             self._astatus = (0x80 if self._saturation else 0) | self.registers["CFG1"]
-            self._astatus_is_late = self.quirks.astatus_lags
+            self._late_reads = self.quirks.astatus_late_reads
         if self._cycle == 0:
             self._saturation = 0
         self._begin_cycle(self._cycle_end_s)

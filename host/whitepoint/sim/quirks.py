@@ -8,7 +8,7 @@ from typing import Literal
 class Quirks:
     avalid_cleared_by: Literal["stop", "read", "nothing"] = "stop"
     avalid_after_first_cycle: bool = False  # of the AS7343's three
-    astatus_lags: bool = True  # its first read after a measurement gives 0
+    astatus_late_reads: int = 1  # so many reads of ASTATUS after a measurement give 0
     data_needs_latch: bool = True  # counts stay frozen until ASTATUS is read
     auto_zero_ms: float = 12.0
     auto_zero_at_every_start: bool = True
