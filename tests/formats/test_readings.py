@@ -83,6 +83,13 @@ def test_raw_counts_without_their_exposure_have_no_level(read):
     assert (block.level_known, block.trouble.tolist()) == (False, ["ok", "clipped"])
 
 
+def test_a_flicker_of_the_last_decimal_place_is_darkness(read):
+    block = read(
+        HEADER, "0,0,0.002,0,0,0,0.001,0,0,0", "0,0.0021,0.0033,0.004,0.005,0.006,0.005,0.004,0.01,0"
+    )
+    assert block.trouble.tolist() == ["dark", "ok"]
+
+
 def test_a_gain_in_each_channels_name(read):
     header = ",".join(f"{name}_{512 if name < 'F7' else 256}x" for name in HEADER.split(","))
     expected = np.array(BASIC) * 800 / [512, 512, 512, 512, 512, 512, 256, 256, 512, 256]

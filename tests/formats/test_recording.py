@@ -120,6 +120,7 @@ def test_version_1_still_opens():
         ("chip: as7341", "chip: as7343", "recording of an AS7343"),
         ("mode: incident", "mode: inc", "its mode should be scene or incident"),
         ("UTC-03:30", "Mars", "its time_zone"),
+        (",true\n2", ",true\n# whitepoint recording: 1\n2", "row 9: another recording starts here"),
         (",gain,", ",gian,", "lost a column"),
         ("# chip", "# calibration: e3*\n# chip", "calibration line"),
     ],

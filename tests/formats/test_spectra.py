@@ -81,12 +81,13 @@ def test_photon_units_become_energy(saved):
         (CLEAN.replace(".", ","), "row 2: it has more cells"),
         (table("nm,power", "{},{}", ROWS[10:]), "covers 480–780 nm, too little of the visible range"),
         (table("nm,power", "{},{}", ROWS[:10] + ROWS[20:]), "no values between 470 and 580 nm"),
+        ("pixel,counts\n" + "".join(f"{n},5\n" for n in range(1024)), "wavelengths start at 0"),
         (CLEAN + "400,1\n", "two different values at 400 nm"),
         (table("nm,power", "{},0"), "nowhere above zero"),
         ("F1,F2\nx,y\n", "no column of wavelengths"),
         (table("nm,desk,ceiling", "{0},{1},1"), r"holds 2 spectra; pick one, as in .*lamp.csv:desk"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_message_names_the_cause(saved, content, message):
     with pytest.raises(InputError, match=message):

@@ -29,11 +29,8 @@ _STYLE_OF_SUFFIX = {".json": "json", ".jsonl": "json", ".txt": "table"}
 @options.sensor_option
 @options.columns_option
 @options.mode_option
-@options.camera_option
 @options.calibration_option
-@options.model_option
-@options.format_option
-@options.with_spectrum_option
+@options.estimate_options
 @click.option("--output", type=options.new_file, help="Write the rows here: CSV, or JSON if named .json.")
 @saving_options
 def command(

@@ -1,18 +1,20 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from whitepoint.chips import CHANNELS, MODES
+from whitepoint.device.settings import DEFAULT_FRAMES, MAX_FRAMES
 
 if TYPE_CHECKING:
     from whitepoint.estimation.camera import Camera
     from whitepoint.sensor import Sensor
 
-NO_CALIBRATION = "none"
+Command = Callable[..., Any]
 new_file = click.Path(dir_okay=False, readable=False, path_type=Path)
 
 
@@ -63,7 +65,10 @@ model_option = click.option(
     help="A model from `whitepoint train`, in place of the shipped one.",
 )
 frames_option = click.option(
-    "--frames", type=click.IntRange(min=1), help="How many frames to average in each reading."
+    "--frames",
+    type=click.IntRange(1, MAX_FRAMES),
+    default=DEFAULT_FRAMES,
+    help="How many frames to average in each reading.",
 )
 flicker_option = click.option("--flicker", is_flag=True, help="Also look for mains flicker, which is slower.")
 count_option = click.option(
@@ -82,23 +87,22 @@ with_spectrum_option = click.option(
 force_option = click.option("--force", is_flag=True, help="Replace an output file that exists.")
 
 
-def live_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds what `open_sensor` takes, the camera, and the form of the rows."""
-    for option in reversed(
-        (
-            port_option,
-            mode_option,
-            camera_option,
-            calibration_option,
-            model_option,
-            frames_option,
-            flicker_option,
-            format_option,
-            with_spectrum_option,
-        )
-    ):
-        command = option(command)
-    return command
+def with_options(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """One decorator for several, in the order of --help."""
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+# What `open_sensor` takes, less the model.
+board_options = with_options(
+    port_option,
+    mode_option,
+    calibration_option,
+    frames_option,
+    click.option("--gain", type=float, help="A fixed gain: 0.5, 1, 2, 4 and so on.  [default: automatic]"),
+    click.option("--integration-ms", type=int, help="A fixed exposure.  [default: automatic]"),
+    flicker_option,
+)
+estimate_options = with_options(camera_option, model_option, format_option, with_spectrum_option)
 
 
 def open_sensor(
@@ -108,12 +112,19 @@ def open_sensor(
     model: Path | None = None,
     frames: int | None = None,
     flicker: bool = False,
+    gain: float | None = None,
+    integration_ms: int | None = None,
 ) -> "Sensor":
     """Connect as the options of the same names ask."""
     from whitepoint.sensor import connect
 
-    given: dict[str, Any] = {"mode": mode, "model": model, "frames": frames, "calibration": calibration}
-    given = {name: value for name, value in given.items() if value is not None}
-    if calibration == NO_CALIBRATION:
-        given["calibration"] = None
-    return connect(port, flicker=flicker, **given)
+    return connect(
+        port,
+        mode=mode,
+        calibration=None if calibration == "none" else calibration or "stored",
+        model=model,
+        frames=frames or DEFAULT_FRAMES,
+        gain=gain,
+        integration_ms=integration_ms,
+        flicker=flicker,
+    )

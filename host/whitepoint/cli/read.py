@@ -13,7 +13,8 @@ from whitepoint.formats.estimates import Setup
 
 
 @click.command(epilog="Example: whitepoint read --port 'sim://as7343?light=FL2' --mode incident")
-@options.live_options
+@options.board_options
+@options.estimate_options
 @click.option("--count", type=click.IntRange(min=1), default=1, help="How many separate estimates to take.")
 @saving_options
 def command(

@@ -1,14 +1,13 @@
 """What `read` and `estimate` save from one estimate: its spectrum, and a camera trimmed to a grey card."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import click
 
-from whitepoint.cli.options import force_option, new_file
+from whitepoint.cli.options import force_option, new_file, with_options
 from whitepoint.estimation.light import Light
 from whitepoint.formats.estimates import Setup
 from whitepoint.formats.output import check_new
@@ -25,27 +24,22 @@ def _three_numbers(context: click.Context, parameter: click.Parameter, text: str
     return red, green, blue
 
 
-def saving_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds the options that `Saving` takes."""
-    for option in (
-        force_option,
-        click.option(
-            "--save-camera", type=new_file, help="Save the camera, trimmed by --grey-card, as JSON."
-        ),
-        click.option(
-            "--grey-card",
-            metavar="R,G,B",
-            callback=_three_numbers,
-            help="What the camera recorded of a grey card in this light: linear raw, black level subtracted.",
-        ),
-        click.option(
-            "--save-spectrum",
-            type=new_file,
-            help="Save the estimated spectrum as .csv, .spdx (IES TM-27) or .sp (Argyll).",
-        ),
-    ):
-        command = option(command)
-    return command
+# What `Saving` takes.
+saving_options = with_options(
+    click.option(
+        "--save-spectrum",
+        type=new_file,
+        help="Save the estimated spectrum as .csv, .spdx (IES TM-27) or .sp (Argyll).",
+    ),
+    click.option(
+        "--grey-card",
+        metavar="R,G,B",
+        callback=_three_numbers,
+        help="What the camera recorded of a grey card in this light: linear raw, black level subtracted.",
+    ),
+    click.option("--save-camera", type=new_file, help="Save the camera, trimmed by --grey-card, as JSON."),
+    force_option,
+)
 
 
 @dataclass(frozen=True)

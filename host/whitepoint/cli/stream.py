@@ -13,7 +13,8 @@ from whitepoint.formats.estimates import Setup
 
 
 @click.command(epilog="Example: whitepoint stream --port sim://as7343 --count 20 --format csv")
-@options.live_options
+@options.board_options
+@options.estimate_options
 @options.count_option
 @click.option("--raw", is_flag=True, help="Print each reading's own estimate, not fused with earlier ones.")
 def command(

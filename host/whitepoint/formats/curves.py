@@ -18,6 +18,7 @@ from whitepoint.spectra.grid import Floats
 
 NEEDED_NM = (410.0, 690.0)
 MAX_GAP_NM = 50.0
+_SHORTEST_NM = 100.0  # below this they are pixel numbers, or in other units
 _WAVELENGTH_NAME = re.compile(r"wave_?len|wellenl|longueur|(?:wave|wava|wl|wvl|w_length|lambda|λ|nm)(?:_|$)")
 _WAVELENGTH_UNIT = re.compile(r"\s*nm\s*$", re.IGNORECASE)
 _WAVELENGTH_LABEL = re.compile(r"(?:[a-z_]+ ?)?([1-9]\d{2,3}(?:[.,]\d+)?) ?(?:nm)?", re.IGNORECASE)
@@ -51,6 +52,10 @@ def checked_curve(where: FilePath, name: str, wavelengths_nm: ArrayLike, values:
     nm, values = np.unique([nm, values], axis=1)
     for at in np.flatnonzero(np.diff(nm) == 0):
         raise InputError(f"{where}: {name} has two different values at {nm[at]:g} nm")
+    if nm[0] < _SHORTEST_NM:
+        raise InputError(
+            f"{where}: wavelengths start at {nm[0]:g}; give them in nm, in a column wavelength_nm"
+        )
     low, high = NEEDED_NM
     if nm[0] > low or nm[-1] < high:
         raise InputError(

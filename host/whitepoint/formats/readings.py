@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from whitepoint.chips import chip_named
 from whitepoint.errors import InputError
+from whitepoint.estimation.estimator import LEAST_COUNTS
 from whitepoint.formats.channel_names import ChannelColumns, count_channel_names, find_channels
 from whitepoint.formats.numerals import looks_numeric
 from whitepoint.formats.recording import (
@@ -33,6 +34,7 @@ _INTEGRATION_NAMES = ("integration_ms", "integration_time_ms", "int_time_ms", "t
 _TIME_NAMES = ("time", "timestamp", "datetime", "date_time", "t")
 _SETTING_WORDS = re.compile(r"^\s*gain_?|\s*(?:[x×]|ms)\s*", re.IGNORECASE)  # 256x, GAIN_0_5X, 50 ms
 _UNIT = re.compile(r"[(\[].*[)\]]|(?:basic |raw )?counts?(?:/.*)?|units?|a\.?u\.?|adu|\d+ ?nm", re.IGNORECASE)
+_MOST_DECIMALS = 6
 _TOTALS = {"total", "totals", "sum"}
 _LEAST_NAMES_IN_HEADER = 3
 
@@ -43,7 +45,7 @@ class ReadingBlock:
 
     basic_counts: Floats  # (n, channels); NaN in an invalid row
     exposure: Floats | None  # gain × ms × frames, if the file has them
-    trouble: NDArray[np.str_]  # "ok", "clipped", "unsteady" or "invalid"
+    trouble: NDArray[np.str_]  # "ok", "dark", "clipped", "unsteady" or "invalid"
     carried: dict[str, Sequence[str]]  # the other columns, as text
     lines: Sequence[int]  # each reading's row in the file
     problems: list[str]  # for each invalid row: the file, the row and the cause
@@ -111,6 +113,9 @@ class ReadingsFile:
         """The rows that are no readings: units, a repeated header, a comment, or totals at the end."""
         remarks = set()
         for row in np.flatnonzero(np.isnan(counts).all(1)).tolist():
+            if check_recording_version(rows.columns[0][row], self.path):
+                cause = "another recording starts here, with its own settings; keep each in a file of its own"
+                raise self._table.error(rows.lines[row], cause)
             cells = [rows.columns[column][row].strip() for column in self._channels.columns]
             if (
                 cells == [self._table.names[column] for column in self._channels.columns]
@@ -131,25 +136,25 @@ class ReadingsFile:
                     causes[row] = "it is cut short"
         self._note_bad_cells(rows, self._channels.columns, ~np.isfinite(counts), causes)
         gains, integration_ms = self._gains(rows, causes), self._integration_ms(rows, causes)
-        exposure = None
+        trouble, exposure = np.full(len(rows), "ok", "U8"), None
         if gains is not None and integration_ms is not None:
             full_scale = np.minimum(integration_ms / _STEP_MS, _LARGEST_COUNT)
-            clipped = counts.max(1) >= _CLIPPED_SHARE * full_scale
+            trouble[counts.max(1) >= _CLIPPED_SHARE * full_scale] = "clipped"
             frames = 1 if self._frames is None else self._setting(rows, self._frames, causes)
             exposure = gains.min(1) * integration_ms * frames
             counts = counts / (gains * integration_ms[:, None])
         else:
-            clipped = (counts == _LARGEST_COUNT).any(1)
+            trouble[(counts == _LARGEST_COUNT).any(1)] = "clipped"
+            trouble[_lost_in_rounding(counts)] = "dark"
             if self._level_known is None and (lit := counts[(counts > 0) & np.isfinite(counts)]).size:
                 # Basic counts are fractions. Whole numbers are raw counts that lack their exposure.
                 partly_raw = gains is not None or integration_ms is not None
                 self._level_known = not partly_raw and bool((lit % 1).any())
             if self._channels.gains:
                 counts = counts / self._channels.gains
-        trouble = np.where(clipped, "clipped", "ok").astype("U8")
         if self._flags is not None:
             flags = np.array(rows.columns[self._flags], "U64")
-            trouble[(np.strings.find(flags, "unsteady") >= 0) & ~clipped] = "unsteady"
+            trouble[(np.strings.find(flags, "unsteady") >= 0) & (trouble == "ok")] = "unsteady"
             trouble[np.strings.find(flags, "clipped") >= 0] = "clipped"
         trouble[list(causes)], counts[list(causes)] = "invalid", np.nan
         problems = [str(self._table.error(rows.lines[row], causes[row])) for row in sorted(causes)]
@@ -230,6 +235,14 @@ def read_readings(
     if recording and recording.chip != found.chip:
         raise InputError(f"{path} is a recording of an {recording.chip.upper()}, not of {found.chip.upper()}")
     return ReadingsFile(table, found, recording)
+
+
+def _lost_in_rounding(counts: Floats) -> NDArray[np.intp]:
+    """The rows that are zeros and a few units of their last decimal place, such as 0.000, 0.002, 0.000."""
+    rows = np.flatnonzero((counts == 0).any(1) & (counts >= 0).all(1) & (counts.mean(1) < LEAST_COUNTS))
+    units = counts[rows] * 10.0 ** np.arange(_MOST_DECIMALS + 1)[:, None, None]
+    few_whole_units = np.isclose(units, units.round()).all(2) & (units.mean(2) < LEAST_COUNTS)
+    return rows[few_whole_units.any(0)]
 
 
 def _joined(parts: Iterable[Sequence]) -> list:

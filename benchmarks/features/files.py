@@ -1,0 +1,94 @@
+"""Reading users' files, `estimate`, and the commands that print or save a board's readings."""
+
+import io
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.timing import Case
+from whitepoint.chips import CHANNELS
+from whitepoint.estimation.estimator import Estimator
+from whitepoint.formats.cameras import read_camera
+from whitepoint.formats.exports import write_spectrum
+from whitepoint.formats.readings import read_readings
+from whitepoint.formats.spectra import read_spectra
+from whitepoint.spectra.grid import VISIBLE_NM
+from whitepoint.spectra.lamps import at_lux, measured_lamps
+from whitepoint.spectra.responses import nominal_response
+
+_DISTINCT_ROWS = 10_000
+# What a user would write without whitepoint: pandas in and out, a matrix, and colour-science's CCT.
+_PEER = """
+import sys, colour, numpy as np, pandas as pd
+table = pd.read_csv(sys.argv[1])
+xyz = table.iloc[:, 1:].to_numpy() @ np.load(sys.argv[2])
+out = table[["time"]].copy()
+out[["x", "y"]] = xy = colour.XYZ_to_xy(xyz)
+parts = np.array_split(colour.xy_to_UCS_uv(xy), len(xy) // 10_000 + 1)
+out[["cct_k", "duv"]] = np.vstack([colour.temperature.uv_to_CCT_Ohno2013(uv) for uv in parts])
+rgb = colour.XYZ_to_RGB(xyz, "ITU-R BT.2020")
+out[["r", "g", "b"]] = rgb / rgb[:, 1:2]
+out.round(5).to_csv(sys.stdout, index=False)
+"""
+
+
+def _python(*arguments: object) -> Callable[[], object]:
+    command = [sys.executable, *map(str, arguments)]
+    return partial(subprocess.run, command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+
+
+def _whitepoint(*arguments: object) -> Callable[[], object]:
+    return _python("-m", "whitepoint", *arguments)
+
+
+def _write_readings(path: Path, counts: np.ndarray, rows: int) -> Path:
+    rng, body = np.random.default_rng(0), io.StringIO()
+    sample = counts[rng.integers(len(counts), size=min(rows, _DISTINCT_ROWS))]
+    sample = sample * rng.normal(1, 0.003, sample.shape)
+    np.savetxt(body, sample, "2025-06-01T12:00:00" + ",%.6g" * sample.shape[1])
+    with path.open("w") as file:
+        file.write(",".join(["time", *CHANNELS["as7343"]]) + "\n")
+        file.writelines([body.getvalue()] * (rows // len(sample)))
+    return path
+
+
+def _write_curves(path: Path, names: list[str], curves: np.ndarray) -> Path:
+    header = ",".join(["wavelength_nm", *names])
+    np.savetxt(path, np.vstack([VISIBLE_NM, curves]).T, "%.6g", ",", header=header, comments="")
+    return path
+
+
+def cases(folder: Path) -> Iterator[Case]:
+    counts = at_lux(np.array(list(measured_lamps().values())), 500) @ nominal_response("as7343").T
+    estimator = Estimator.load("as7343")
+    lights = estimator.estimate(counts)
+    answered = lights.status == "ok"
+    np.save(matrix := folder / "matrix.npy", np.linalg.lstsq(counts[answered], lights.xyz[answered])[0])
+    for size, rows in (("one row", 1), ("a million rows", 10**6), ("ten million rows", 10**7)):
+        table, slow = _write_readings(folder / f"{rows}.csv", counts, rows), rows > 10**6
+        yield Case("estimate", "cli", size, _whitepoint("estimate", table, "--format", "csv"), rows, slow)
+        if not slow:
+            peer = _python("-c", _PEER, table, matrix)
+            yield Case("peer: pandas, a matrix and colour-science", "cli", size, peer, rows, rows > 1)
+            yield Case("read_readings", "api", size, lambda at=table: sum(map(len, read_readings(at))), rows)  # type: ignore[misc]
+
+    curves = np.random.default_rng(0).random((2000, len(VISIBLE_NM)))
+    for size, count in (("one spectrum", 1), ("2,000 spectra", 2000)):
+        path = _write_curves(folder / f"spectra-{count}.csv", [f"s{n}" for n in range(count)], curves[:count])
+        yield Case("read_spectra", "api", size, partial(read_spectra, path), count)
+    names = [f"camera{n}_{channel}" for n in range(50) for channel in "RGB"]
+    cameras = _write_curves(folder / "cameras.csv", names, curves[: len(names)])
+    yield Case("read_camera", "api", "one of 50", partial(read_camera, cameras, "camera7"))
+    save = partial(write_spectrum, folder / "lamp.spdx", lights[0], force=True)
+    yield Case("write_spectrum", "api", "IES TM-27", save)
+
+    port = "--port", "sim://as7343?clock=fast"
+    yield Case("read", "cli", "one reading, virtual board", _whitepoint("read", *port))
+    many = *port, "--count", 20, "--frames", 1
+    yield Case("stream", "cli", "20 readings, virtual board", _whitepoint("stream", *many), 20)
+    record = _whitepoint("record", folder / "recording.csv", "--force", *many)
+    yield Case("record", "cli", "20 readings, virtual board", record, 20)
