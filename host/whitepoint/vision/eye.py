@@ -14,7 +14,8 @@ import numpy as np
 from whitepoint.vision.colours import D65, axis_deg, direction_at, unit
 
 # The parameter vector: these four, then for each site the offsets of log width, log ratio and shear.
-ANGLE, CONVERGENCE, LOG_WIDTH, LOG_RATIO = range(4)
+# The shared ratio is √(1 + exp(2·elongation)): below 1, the lines would follow the minor axes instead.
+ANGLE, CONVERGENCE, LOG_WIDTH, ELONGATION = range(4)
 SHARED, PER_SITE = 4, 3
 
 
@@ -60,6 +61,11 @@ def site_weights(sites: np.ndarray, xy: np.ndarray) -> np.ndarray:
     return nearness / nearness.sum(1, keepdims=True)
 
 
+def _roundness(parameters: np.ndarray) -> np.ndarray:
+    """One over the square of the shared ratio."""
+    return 1 / (1 + np.exp(2 * np.clip(parameters[..., ELONGATION, None], -20, 20)))
+
+
 class Steps:
     """Fixed references and directions, whose thresholds are wanted for many parameter vectors (..., p)."""
 
@@ -84,6 +90,7 @@ class Steps:
         by_convergence = by_turn * (line_y * self.east - line_x * self.north)
         columns = np.stack([by_angle, by_convergence, np.ones_like(size), slant * pull, -across * pull], -1)
         by_site = self.weights[:, :, None] * columns[..., None, -PER_SITE:]
+        columns[..., ELONGATION] *= 1 - _roundness(parameters)
         return np.concatenate([columns[..., :SHARED], by_site.reshape(*size.shape, -1)], axis=-1)
 
     def _terms(self, parameters: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -96,7 +103,7 @@ class Steps:
         width, ratio, shear = (
             parameters[..., SHARED + k :: PER_SITE] @ self.weights.T for k in range(PER_SITE)
         )
-        shortening = np.exp(-2 * np.clip(parameters[..., LOG_RATIO, None] + ratio, -20, 20))
+        shortening = np.exp(-2 * np.clip(ratio, -20, 20)) * _roundness(parameters)
         return line_x, line_y, along, across, parameters[..., LOG_WIDTH, None] + width, shortening, shear
 
 

@@ -1,42 +1,56 @@
-"""Whether answers owe anything to the colours that were shown."""
+"""Whether answers owe anything to the colours that were shown: an eye's evidence against a guesser's."""
 
 import numpy as np
 from scipy.special import expit
 
 from whitepoint.vision.answers import Answers
-from whitepoint.vision.posterior import LAPSE_RATE, Likelihood
+from whitepoint.vision.posterior import LAPSE_RATE, Likelihood, Posterior
 
-_GUESSING_SHARE = 0.2
+_GUESSING_SHARE = 0.25
+_TYPICAL_GUESS = 0.03  # in xy: a guess is seldom as small as a threshold
+_STEADIEST_GUESSING = 0.3  # a log SD; steadier answers are round ellipses
+_AMPLE_ANSWERS = 80
+_NOISIEST_USUAL = 1.0  # people who are trying scatter up to about this log SD around the fit
 
 
-def guessing_probability(answers: Answers, log_evidence: float) -> float:
-    """The probability that the answers owe nothing to the colours, against an eye with this evidence."""
-    likelihood = Likelihood(answers)
-    observed, exact = likelihood.observed, ~answers.at_end
-    if exact.sum() < 3:
+def guessing_probability(answers: Answers, posterior: Posterior) -> float:
+    if (~answers.at_end).sum() < 3:
         return 1.0
-    count, logs = len(answers), observed[exact]
+    likelihood = Likelihood(answers)
+    if likelihood.observed.std() < _STEADIEST_GUESSING:
+        return 0.0
+    guesser = max(_scattered(likelihood), *_evenly_spread(answers, likelihood))
+    eye = posterior.log_evidence - 0.5 * (max(np.log(posterior.log_noise / _NOISIEST_USUAL), 0) / 0.15) ** 2
+    # With few answers an eye's many parameters can hide the noise, so scattered ones need more proof.
+    eye -= 4 * min(posterior.log_noise, 0.5) * np.log(max(_AMPLE_ANSWERS / len(answers), 1))
+    return float(expit(guesser - eye + np.log(_GUESSING_SHARE / (1 - _GUESSING_SHARE))))
 
-    # Scattered around one size, which for a person who is guessing is seldom a small one.
+
+def _scattered(likelihood: Likelihood) -> float:
+    """The log evidence for answers that are log-normal around one size, whatever the direction."""
+    logs = likelihood.observed[~likelihood.at_end]
     centres, spreads = np.meshgrid(
-        logs.mean() + np.linspace(-0.5, 0.5, 11), logs.std() * np.geomspace(0.6, 1.6, 11)
+        logs.mean() + np.linspace(-0.6, 0.6, 25), max(logs.std(), 0.05) * np.geomspace(0.7, 1.5, 15)
     )
-    spreads = np.maximum(spreads, 0.05)
     heights = likelihood.log_total(centres[..., None], spreads[..., None])
-    heights -= 0.5 * (centres - np.log(0.03)) ** 2 + 0.5 * (np.log(spreads) / 0.5) ** 2
-    scattered = (
-        heights.max() + np.log(spreads.flat[heights.argmax()] / np.sqrt(count)) - np.log(2 * np.pi) / 2
-    )
+    heights -= 0.5 * (centres - np.log(_TYPICAL_GUESS)) ** 2 + 0.5 * (np.log(spreads) / 0.5) ** 2
+    return float(heights.max() + np.log(spreads.flat[heights.argmax()] / np.sqrt(len(logs))))
 
-    # Anywhere on the slider, or anywhere in some range on a linear or a logarithmic scale.
-    def anywhere(log_density: np.ndarray, fitted_limits: int) -> float:
-        ends = np.clip(1 - exact.mean(), 1e-9, 1 - 1e-9)
-        choices = count * (ends * np.log(ends) + (1 - ends) * np.log(1 - ends))
-        densities = np.log((1 - LAPSE_RATE) * np.exp(log_density) + likelihood.lapse[exact])
-        return float(densities.sum() + choices - fitted_limits * np.log(3 * count))
 
-    rivals = [scattered, anywhere(logs - np.log(likelihood.slider_lengths[exact]), 0)]
-    for values in (logs, np.log(np.maximum(answers.gamma[exact], 1e-12))):
-        rivals.append(anywhere(values - np.log(np.ptp(np.exp(values)) + 0.1 * np.exp(values.min())), 2))
-        rivals.append(anywhere(np.full(len(values), -np.log(np.ptp(values) + 0.1)), 2))
-    return float(expit(max(rivals) - log_evidence + np.log(_GUESSING_SHARE / (1 - _GUESSING_SHARE))))
+def _evenly_spread(answers: Answers, likelihood: Likelihood) -> list[float]:
+    """The log evidence for answers anywhere on the slider, or in some range, linear or logarithmic."""
+    exact = ~answers.at_end
+    share = min(exact.mean(), 1 - 1e-9)
+    which_end = len(answers) * (share * np.log(share) + (1 - share) * np.log(1 - share))
+
+    def evidence(log_density: np.ndarray, fitted_limits: int) -> float:
+        densities = (1 - LAPSE_RATE) * np.exp(log_density) + likelihood.lapse[exact]
+        return float(np.log(densities).sum() + which_end - fitted_limits * np.log(len(answers)))
+
+    distances = likelihood.observed[exact]
+    ends = np.log(likelihood.slider_lengths[exact])
+    rivals = [evidence(distances - ends, 0), evidence(-np.log(ends - distances.min() + 0.1), 1)]
+    for logs in (distances, np.log(np.maximum(answers.gamma[exact], 1e-12))):
+        rivals.append(evidence(logs - np.log(np.ptp(np.exp(logs)) + 0.1 * np.exp(logs.min())), 2))
+        rivals.append(evidence(np.full(len(logs), -np.log(np.ptp(logs) + 0.1)), 2))
+    return rivals

@@ -20,8 +20,8 @@ def fit(answers: Answers) -> Profile:
     doubt = ""
     if len(answers) < FEWEST_ANSWERS:
         doubt = f"There are too few answers; at least {FEWEST_ANSWERS} are needed."
-    elif guessing_probability(answers, posterior.log_evidence) > 0.5:
-        doubt = "The answers look random: they do not follow the colours."
+    elif guessing_probability(answers, posterior) > 0.5:
+        doubt = "The answers are too scattered to be told from random ones."
     elif np.median([ellipse.minor for ellipse in posterior.eye.ellipses()]) > _WIDEST_BEST_AXIS:
         doubt = "Even large differences went unseen in every direction."
     draws = posterior.draw(DRAWS, np.random.default_rng(0))

@@ -12,13 +12,15 @@ from scipy.special import log_ndtr, softmax
 
 from whitepoint.vision.answers import Answers
 from whitepoint.vision.colours import STANDARD_POINTS, slider_reach, unit
-from whitepoint.vision.eye import PER_SITE, SHARED, Eye, Steps, line_parameters
+from whitepoint.vision.eye import ELONGATION, LOG_WIDTH, PER_SITE, SHARED, Eye, Steps, line_parameters
 
 LAPSE_RATE = 0.05
 MOST_SITES = 32
 _TYPICAL_LOG_WIDTH = np.log(0.004)
 _SITE_SD = (0.25, 0.25, 0.6)
 _NOISE_GUESS, _NOISE_GUESS_WORTH = 0.25, 1.0  # a log SD, and how many answers it counts as
+# Queries crowd around the confusion line, where the curvature at the mode overstates what is known of it.
+_LINE_WIDENING = 1.4
 _STEP_LENGTHS = np.array([0, 0.1, 0.35, 1, 2])
 _LOG_ROOT_2PI = 0.5 * np.log(2 * np.pi)
 _LINE_GRID = np.stack(np.meshgrid(np.radians(np.arange(0, 180, 6)), [-4, -2.5, -1, 0, 1, 2.5, 4]), -1)
@@ -44,6 +46,7 @@ class Posterior:
     def draw(self, count: int, rng: np.random.Generator) -> Eye:
         components = np.searchsorted(np.cumsum(self.weights), (np.arange(count) + 0.5) / count)
         spread = np.linalg.cholesky(self.covariances) @ rng.standard_normal((self.modes.shape[1], count))
+        spread[:, :LOG_WIDTH] *= _LINE_WIDENING
         return Eye(self.sites, self.modes[components] + spread[components, :, np.arange(count)])
 
 
@@ -92,7 +95,7 @@ def fit_posterior(answers: Answers, sites: np.ndarray | None = None) -> Posterio
     precisions, rows = deviations**-2, np.arange(len(means))
 
     modes = means.copy()
-    modes[:, 2] += np.median(likelihood.observed - steps.log_thresholds(modes), axis=1)
+    modes[:, LOG_WIDTH] += np.median(likelihood.observed - steps.log_thresholds(modes), axis=1)
     predicted = steps.log_thresholds(modes)
     noise = np.full((len(modes), 1), 0.8)  # starting wide keeps early misfits from being taken for lapses
     for _ in range(40):
@@ -136,8 +139,8 @@ def _next_noise(
 def _prior(free_lines: np.ndarray, site_count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each component's share, and the mean and SD of its parameters."""
     near_standard = (np.radians(6), 0.5)
-    components = [  # share, (φ, κ), their SDs, axis ratio, its log SD
-        (0.3, line_parameters(STANDARD_POINTS["tritan"]), (np.radians(15), 1.0), 2.0, 0.3),
+    components = [  # share, (φ, κ), their SDs, about the axis ratio, its log SD
+        (0.3, line_parameters(STANDARD_POINTS["tritan"]), (np.radians(15), 1.0), 1.8, 0.35),
         *((0.2, line_parameters(point), near_standard, 10.0, 1.0) for point in STANDARD_POINTS.values()),
         *((0.05, line, (1.25, 2.5), 5.0, 1.2) for line in free_lines),
     ]
@@ -154,7 +157,7 @@ def _best_lines(answers: Answers, sites: np.ndarray) -> np.ndarray:
     """The coarse (φ, κ) that best explains the answers, for a point on either side of the diagram."""
     some = answers[:: 1 + len(answers) // 400]
     grid = np.zeros((*_LINE_GRID.shape[:2], SHARED + PER_SITE))
-    grid[..., :2], grid[..., 3] = _LINE_GRID, np.log(6)
+    grid[..., :2], grid[..., ELONGATION] = _LINE_GRID, np.log(6)
     misses = np.log(some.distances) - Steps(sites[:1], some.references, some.directions).log_thresholds(grid)
     costs = np.abs(misses - misses.mean(-1, keepdims=True)).sum(-1)
     sides = (_LINE_GRID[..., 1] < 0, _LINE_GRID[..., 1] >= 0)

@@ -83,6 +83,16 @@ class Sitting:
     def rooms(self) -> list[Room]:
         return [response.room for response in self.responses if response.room]
 
+    @property
+    def fault(self) -> str:
+        """Why a finished sitting cannot be trusted, if the checks say so."""
+        counted = self.responses[PRACTICE_TRIALS:]
+        if np.mean([each.outcome == "missed" for each in counted if each.kind == "query"]) > 1 / 3:
+            return "The gap was often missed. Next time, slide on until you are sure of it."
+        if np.mean([not each.as_expected for each in counted if each.kind != "query"]) >= 1 / 2:
+            return "Too many of the check pictures were answered wrongly."
+        return ""
+
     def trial(self) -> Trial:
         from whitepoint.vision.queries import Query, next_query  # scipy, which reading a profile does without
 
@@ -134,19 +144,16 @@ class Sitting:
     def profile(self) -> Profile:
         from whitepoint.vision.joint import fit
 
-        counted = self.responses[PRACTICE_TRIALS:]
-        missed = np.mean([each.outcome == "missed" for each in counted if each.kind == "query"])
-        caught = np.mean([not each.as_expected for each in counted if each.kind != "query"])
         # With every gap missed there is nothing to fit, and one empty lower bound leaves the prior as it is.
-        profile = fit(self.answers or Answers.of([D65], [[1, 0]], [0], [True]))
-        if missed > 1 / 3:
-            profile = replace(profile, doubt="The gap was often missed. Slide on until you are sure of it.")
-        elif caught >= 1 / 2:
-            profile = replace(profile, doubt="Too many of the check pictures were answered wrongly.")
-        rooms = self.rooms
-        changed = any(room.differs_from(rooms[0]) for room in rooms)
-        room = rooms[0] if rooms else None
-        return replace(profile, name=self.name, display=self.display, room=room, light_changed=changed)
+        fitted, rooms = fit(self.answers or Answers.of([D65], [[1, 0]], [0], [True])), self.rooms
+        return replace(
+            fitted,
+            doubt=self.fault or fitted.doubt,
+            name=self.name,
+            display=self.display,
+            room=rooms[0] if rooms else None,
+            light_changed=any(room.differs_from(rooms[0]) for room in rooms),
+        )
 
     def _kind(self, index: int) -> str:
         if index < PRACTICE_TRIALS:

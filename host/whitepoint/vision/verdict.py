@@ -7,10 +7,12 @@ from whitepoint.vision.eye import Eye, confusion_directions
 
 NOT_A_DIAGNOSIS = "This is not a diagnosis. An optometrist can test colour vision properly."
 KINDS = ("normal", "protan", "deutan", "tritan", "other")
+_NORMAL, _PROTAN, _DEUTAN, _TRITAN, _OTHER = range(len(KINDS))
 LONGEST_THRESHOLD = 0.3  # in xy; no display shows a longer step
 # Red-green over blue-yellow threshold. Sizes alone depend on the display and on how cautious a person is.
 NORMAL_BALANCE, TRITAN_BELOW, RED_GREEN_ABOVE = 0.6, 0.28, 1.3
 _LONGEST_NORMAL_RATIO = 5.5
+_FARTHEST_MISS_DEG = 20
 _SURELY_NORMAL_RED_GREEN, _SURELY_NORMAL_TRITAN = 0.006, 0.012  # inside the Cambridge Colour Test's limits
 
 _GRID = np.stack(np.meshgrid(np.linspace(0.2, 0.6, 9), np.linspace(0.15, 0.55, 9)), -1).reshape(-1, 2)
@@ -46,18 +48,21 @@ def classify_metrics(
     major, minor = map(typical, np.moveaxis(np.linalg.eigvalsh(metrics), -1, 0))
     long = major / minor > _LONGEST_NORMAL_RATIO
     balance = red_green / tritan
-    misses = [line_error_deg(lines, point, sites) for point in STANDARD_POINTS.values()]
-    weak_red_green = (balance > RED_GREEN_ABOVE) & (long | (red_green > _SURELY_NORMAL_RED_GREEN))
-    weak_tritan = (balance < TRITAN_BELOW) & (long | (tritan > _SURELY_NORMAL_TRITAN))
+    misses = np.array([line_error_deg(lines, point, sites) for point in STANDARD_POINTS.values()])
+    weak_red_green = balance > np.where(red_green > _SURELY_NORMAL_RED_GREEN, RED_GREEN_ABOVE, 2.2)
+    weak_tritan = (balance < TRITAN_BELOW) & (tritan > _SURELY_NORMAL_TRITAN)
+    # Only a long ellipse says reliably where it points.
     kinds = np.select(
-        [weak_red_green, weak_tritan, long],
-        [np.where(misses[0] < misses[1], 1, 2), 3, np.where(misses[2] < 15, 3, 4)],
-        default=0,
+        [long & (misses.min(0) > _FARTHEST_MISS_DEG), long, weak_red_green, weak_tritan],
+        [_OTHER, _PROTAN + misses.argmin(0), _PROTAN + misses[:2].argmin(0), _TRITAN],
+        default=_NORMAL,
     )
     worst = along(confusion_directions(lines, sites))
     red_green_loss = np.maximum(worst, red_green) / tritan / NORMAL_BALANCE
     tritan_loss = np.maximum(worst, tritan) / red_green * NORMAL_BALANCE
-    losses = np.select([kinds == 3, (kinds == 1) | (kinds == 2)], [tritan_loss, red_green_loss], 1.0)
+    losses = np.select(
+        [kinds == _TRITAN, np.isin(kinds, (_PROTAN, _DEUTAN))], [tritan_loss, red_green_loss], 1.0
+    )
     return kinds, np.maximum(losses, 1)
 
 

@@ -1,0 +1,241 @@
+"""`whitepoint vision`: measure one person's colour perception, and use the result."""
+
+import json
+import re
+import sys
+from contextlib import ExitStack
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from whitepoint import vision
+from whitepoint.cli import options
+from whitepoint.cli.demo import page_options
+from whitepoint.errors import DeviceError, InputError
+
+if TYPE_CHECKING:
+    from whitepoint.estimation.light import Light
+    from whitepoint.vision.profile import Profile
+
+profile_option = click.option(
+    "--profile",
+    "who",
+    metavar="NAME|FILE",
+    help="A stored profile, or a profile's file.  [default: the newest]",
+)
+result_format_option = click.option(
+    "--format", "style", type=click.Choice(["table", "json"], case_sensitive=False), default="table"
+)
+
+
+@click.group(epilog="Example: whitepoint vision test")
+def command() -> None:
+    """Measure and use a person's colour perception. No result is a diagnosis."""
+
+
+@command.command(epilog="Example: whitepoint vision test")
+@options.port_option
+@click.option("--no-sensor", is_flag=True, help="Do not look for a board to record the room's light.")
+@page_options
+def test(port: str | None, no_sensor: bool, http_port: int | None, no_browser: bool) -> None:
+    """Take the five-minute test in a browser, or resume it."""
+    from whitepoint.demo.app import create_app
+    from whitepoint.demo.server import serve
+    from whitepoint.demo.vision import vision_page
+    from whitepoint.demo.vision.watch import watching
+
+    with ExitStack() as stack:
+        latest_light = None
+        if not no_sensor:
+            try:
+                sensor = options.open_sensor(port)
+            except DeviceError as error:
+                if port:
+                    raise
+                click.echo(f"The room's light is not recorded: {error}", err=True)
+            else:
+                latest_light = stack.enter_context(watching(sensor))
+        serve(create_app(vision_page(latest_light)), http_port, path="/vision/", open_browser=not no_browser)
+
+
+@command.command(epilog="Example: whitepoint vision fit answers.csv --save me")
+@click.argument("answers_file", metavar="ANSWERS.csv")
+@click.option("--method", type=click.Choice(["joint", "published"], case_sensitive=False), default="joint")
+@result_format_option
+@click.option("--save", "name", metavar="NAME", help="Store the profile, for `recolor` and the demo.")
+@click.option("--output", "-o", type=options.new_file, help="Write the profile to a file.")
+@options.force_option
+def fit(
+    answers_file: str, method: str, style: str, name: str | None, output: Path | None, force: bool
+) -> None:
+    """Fit a table of answers: ref_x, ref_y, dir_x, dir_y, gamma and optionally at_end.
+
+    Each threshold lies at ref + gamma × dir in CIE xy, or beyond it where at_end is 1.
+    """
+    from whitepoint.formats.profile import write_profile
+
+    if method == "published" and (name or output):
+        raise click.UsageError("only the joint method makes a profile")
+    answers = vision.read_answers(answers_file)
+    if method == "published":
+        _print(vision.fit_published(answers).summary(), style)
+        return
+    profile = replace(vision.fit(answers), name=name or Path(answers_file).stem)
+    if output:
+        write_profile(output, profile, force)
+    if name:
+        click.echo(f"Stored in {vision.save_profile(profile, force)}", err=True)
+    _print(profile.summary(), style)
+
+
+@command.command(epilog="Example: whitepoint vision show --profile me")
+@profile_option
+@result_format_option
+def show(who: str | None, style: str) -> None:
+    """Print a profile."""
+    profile = _required(who)
+    about = {name: getattr(profile, name) for name in ("name", "created", "display", "light_changed")}
+    _print(about | profile.summary(), style)
+
+
+@command.command("list", epilog="Example: whitepoint vision list")
+@options.format_option
+def list_profiles(style: str) -> None:
+    """List the stored profiles, newest first."""
+    from whitepoint.formats.output import RowWriter
+
+    profiles = [_required(name) for name in vision.profile_names()]
+    columns = {
+        name: [getattr(each, name) for each in profiles] for name in ("name", "created", "display", "type")
+    }
+    RowWriter(sys.stdout, style).write(columns)
+
+
+@command.command(epilog="Example: whitepoint vision forget me")
+@click.argument("name")
+def forget(name: str) -> None:
+    """Delete a person's stored profile and answers."""
+    from whitepoint.vision import store
+
+    store.forget(name)
+
+
+@command.command(epilog="Example: whitepoint vision recolor photo.jpg -o for-me.jpg")
+@click.argument("image", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--output", "-o", type=options.new_file, help="[default: beside IMAGE, as NAME-recolored]")
+@profile_option
+@click.option("--strength", type=click.FloatRange(0, 3), default=1.0, help="How much contrast to add.")
+@click.option("--simulate", is_flag=True, help="Instead, show others how this person sees the picture.")
+@options.force_option
+def recolor(
+    image: Path, output: Path | None, who: str | None, strength: float, simulate: bool, force: bool
+) -> None:
+    """Recolour a white-balanced picture so that one person sees more of its contrast. Greys stay grey."""
+    from whitepoint.formats.images import image_format, read_image, write_image
+    from whitepoint.formats.output import check_new, terminal_text
+    from whitepoint.vision.pictures import show_picture
+
+    profile = _required(who)
+    if profile.type == "inconclusive" and not profile.needs_recolouring:
+        raise InputError(f"the profile {profile.name} is inconclusive. {profile.reason}")
+    suffix = image.suffix if image_format(image) else ".png"
+    output = output or image.with_name(f"{image.stem}-{'simulated' if simulate else 'recolored'}{suffix}")
+    check_new(output, force)
+    shown = show_picture(read_image(image), profile, "simulate" if simulate else "recolour", strength)
+    write_image(output, shown, force)
+    unchanged = "" if profile.needs_recolouring else ", so the colours are unchanged"
+    click.echo(terminal_text(f"For {profile.name}: {profile.headline.lower()}{unchanged}"), err=True)
+    click.echo(output)
+
+
+@command.command(epilog="Example: whitepoint vision visible daylight:6000 0.3127,0.3290")
+@click.argument("first")
+@click.argument("second", default="0.3127,0.3290")
+@profile_option
+@result_format_option
+def visible(first: str, second: str, who: str | None, style: str) -> None:
+    """Say whether two lights look different, to one person and with normal vision.
+
+    Each is x,y, a lamp's name or a spectrum's file. Without SECOND, FIRST is a cast on the screen's white.
+    """
+    seen = vision.visibility(_light(first), _light(second), _profile(who))
+    verdicts = {"visible_normally": seen.visible_normally, "visible_personally": seen.visible_personally}
+    click.echo(json.dumps(asdict(seen) | verdicts) if style == "json" else seen.sentence)
+
+
+@command.command(epilog="Example: whitepoint vision study -o study.png")
+@click.option("--output", "-o", type=options.new_file, default="vision-study.png", help="A PNG, SVG or PDF.")
+@click.option("--trials", type=click.IntRange(3, 10_000), default=50, help="Simulated people at each point.")
+@click.option("--seed", type=click.IntRange(min=0), default=0)
+@options.format_option
+@options.force_option
+def study(output: Path, trials: int, seed: int, style: str, force: bool) -> None:
+    """Repeat the published method's simulations: plot them, and print the medians."""
+    from whitepoint.formats.output import RowWriter, check_new, create
+    from whitepoint.vision.plots import plot_study
+    from whitepoint.vision.study import run_study
+
+    if check_new(output, force).suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise InputError(f"{output} should end in .png, .svg or .pdf")
+    outcomes = list(run_study(trials, seed))
+    with create(output, force) as scratch:
+        plot_study(outcomes, scratch)
+    rows = [
+        (outcome.experiment.name, series, float(setting), median)
+        for outcome in outcomes
+        for series in outcome.errors
+        for setting, median in zip(outcome.experiment.settings, outcome.quantile(series, 0.5), strict=True)
+    ]
+    names = ("experiment", "series", "setting", "median_error")
+    RowWriter(sys.stdout, style).write(dict(zip(names, zip(*rows, strict=True), strict=True)))
+    click.echo(f"All simulated. The plots are in {output}", err=True)
+
+
+def _profile(who: str | None) -> "Profile | None":
+    if who and who.lower() not in vision.profile_names() and (Path(who).is_file() or who.endswith(".json")):
+        return vision.read_profile(Path(who))
+    return vision.stored_profile(who)
+
+
+def _required(who: str | None) -> "Profile":
+    if (profile := _profile(who)) is None:
+        raise InputError("there is no profile yet; run `whitepoint vision test`, or `vision fit --save NAME`")
+    return profile
+
+
+def _light(text: str) -> "list[float] | Light":
+    if pair := re.fullmatch(r"(\d*\.\d+)\s*,\s*(\d*\.\d+)", text):
+        return [float(number) for number in pair.groups()]
+    from whitepoint.estimation.light import Light
+    from whitepoint.spectra.lamps import light_spectrum
+
+    return Light.from_spectrum(light_spectrum(text))
+
+
+def _print(summary: dict[str, Any], style: str) -> None:
+    from whitepoint.formats.output import RowWriter, terminal_text
+
+    if style == "json":
+        click.echo(json.dumps(summary))
+        return
+    ellipses, note = summary.pop("ellipses") or [], summary.pop("note")
+    if summary["copunctal_xy"] is None and summary["copunctal_direction"]:
+        summary["copunctal_xy"] = "at infinity"
+    for name, value in summary.items():
+        if value is not None and value != "":
+            click.echo(f"{name:<28} {terminal_text(_plain(value))}")
+    if ellipses:
+        click.echo()
+        columns = {name: [_plain(ellipse[name]) for ellipse in ellipses] for name in ellipses[0]}
+        RowWriter(sys.stdout, "table").write(columns)
+    click.echo(f"\n{note}")
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{name} {_plain(part)}" for name, part in value.items())
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_plain, value))
+    return "-" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,4 @@
+import { Plate } from "./plate.js";
+
+// Lighter as well as another colour, so that everyone sees it.
+new Plate(document.getElementById("example"), "right").draw([0.14, 0.14, 0.14], [0.85, 0.6, 0.12]);
