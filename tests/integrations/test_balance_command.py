@@ -1,5 +1,7 @@
 import csv
 import json
+import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -103,6 +105,13 @@ def test_one_damaged_file_does_not_stop_the_rest(tmp_path, run_cli, monkeypatch)
     assert "=a.CR2: failed: is damaged" in result.stderr
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such names")
+def test_a_name_that_is_not_utf8_fails_alone(tmp_path, run_cli):
+    write_raw(tmp_path / "a.dng").rename(tmp_path / os.fsdecode(b"caf\xe9.dng"))
+    write_raw(tmp_path / "b.dng")
+    assert "1 written, 1 failed" in run_cli("balance", tmp_path, "--light=A", "--to=xmp").stderr
+
+
 def test_a_live_reading(tmp_path, run_cli):
     photo = write_raw(tmp_path / "a.dng")
     result = run_cli(
@@ -128,6 +137,7 @@ def test_a_live_reading(tmp_path, run_cli):
         (["--recording", "shoot.csv", "--clock-offset", "1:30"], "1:00:37"),
         (["--light", "A", "--to", "xmp", "--output", "a.tif"], "folder"),
         (["--light", "A", "--output", "a.dng"], "folder"),
+        (["--light", "A", "--output", "a.png"], "folder"),
         (["--port", "sim://as7343?clock=fast&lux=0"], "dark"),
     ],
 )

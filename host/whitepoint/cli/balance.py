@@ -30,9 +30,9 @@ _OFFSET_FORMS = (
 _LARGEST_OFFSET_S = 100 * 365 * 86400
 _TABLE_COLUMNS = ("photo", "status", "cct_k", "duv", "uncertainty_deg", "gap_s", "output")
 _NUMBER_FORMATS = {
-    **dict.fromkeys(["cct_k", "temperature_k", "tint"], "%.0f"),
+    "cct_k": "%.0f",
     **dict.fromkeys(["uncertainty_deg", "gap_s"], "%.1f"),
-    "duv": "%.4f",
+    "duv": "%+.4f",
 }
 
 
@@ -147,7 +147,7 @@ def command(
     RowWriter(sys.stdout, style, _NUMBER_FORMATS).write({name: [row[name] for row in rows] for name in names})
     _summarise(outcomes)
     statuses = {outcome.status for outcome in outcomes}
-    if statuses == {"skipped"} and recording is not None:
+    if recording is not None and "skipped" in statuses and statuses <= {"skipped", "failed"}:
         click.echo("If the camera's clock or time zone is off, give --clock-offset", err=True)
     return int("failed" in statuses or statuses == {"skipped"})
 
@@ -162,11 +162,11 @@ def _row(outcome: "Outcome") -> dict[str, object]:
     light = outcome.light
     x, y = (light and light.xy) or (None, None)
     red_gain, _, blue_gain = outcome.gains or (None, None, None)
-    temperature_k, tint = outcome.sliders or (None, None)
+    temperature_k, tint = map(round, outcome.sliders) if outcome.sliders else (None, None)
     return {
-        "photo": str(outcome.photo),
+        "photo": click.format_filename(outcome.photo),
         "status": outcome.status,
-        "output": outcome.output and str(outcome.output),
+        "output": outcome.output and click.format_filename(outcome.output),
         "x": x,
         "y": y,
         "cct_k": light and light.cct_k,
@@ -189,6 +189,6 @@ def _summarise(outcomes: list["Outcome"]) -> None:
             photos_with_note[outcome.status, outcome.note].append(outcome.photo)
     for (status, note), (first, *others) in photos_with_note.items():
         more = f" and {len(others)} more" if others else ""
-        click.echo(terminal_text(f"{first}{more}: {status}: {note}"), err=True)
+        click.echo(terminal_text(f"{click.format_filename(first)}{more}: {status}: {note}"), err=True)
     counts = Counter(outcome.status for outcome in outcomes)
     click.echo(", ".join(f"{count} {status}" for status, count in counts.items()), err=True)

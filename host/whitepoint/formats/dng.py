@@ -56,7 +56,7 @@ def read_matrices(metadata: Metadata) -> ColourMatrices | None:
         source = metadata.numbers(f"Image.CalibrationIlluminant{index}")
         temperature_k = ILLUMINANTS_K.get(int(source.sum()))
         # A matrix for an unnamed light cannot be blended, so it serves only as the first.
-        if matrix.size == 9 and matrix.any() and (temperature_k or not found):
+        if matrix.size == 9 and np.linalg.det(matrix.reshape(3, 3)) and (temperature_k or not found):
             body = correction.reshape(3, 3) if calibrated and correction.size == 9 else np.eye(3)
             found.setdefault(temperature_k or 6500, (matrix.reshape(3, 3), body))
     if not found:

@@ -1,5 +1,6 @@
 """What a photograph says of its own capture, read with Exiv2 and carried over to its balanced copy."""
 
+import mmap
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -79,8 +80,9 @@ class Metadata:
 def read_metadata(path: Path) -> Metadata:
     """The file's Exif tags; none if Exiv2 cannot read it, as with a few raw formats that LibRaw can."""
     tags = exiv2.ExifData()
-    with suppress(exiv2.Exiv2Error):
-        image = exiv2.ImageFactory.open(str(path.absolute()), False)
+    # Mapped, because Exiv2 cannot open every name; an empty file cannot be, and is the ValueError.
+    with suppress(exiv2.Exiv2Error, OSError, ValueError), path.open("rb") as file:
+        image = exiv2.ImageFactory.open(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
         image.readMetadata()
         for tag in image.exifData():
             if tag.groupName() in ("Image", "Photo", "GPSInfo", "Iop"):

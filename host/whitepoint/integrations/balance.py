@@ -89,8 +89,8 @@ class Batch:
             if named_kind != self._kind or len(wanted) > 1:
                 raise InputError(f"{output} names one {named_kind} file; give --output a folder")
             self._targets = dict.fromkeys(wanted, output)
-        elif output and output.exists() and not output.is_dir():
-            raise InputError(f"{output} is a file; give --output a folder")
+        elif output and not output.is_dir() and (output.exists() or shoot.is_picture(output)):
+            raise InputError(f"{output} cannot be written; give --output a folder, or a .tif, .jpg or .xmp")
         elif self._kind == "xmp":
             folders = shoot.output_folders(wanted, output) if output else {}
             self._targets = {

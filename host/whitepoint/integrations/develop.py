@@ -32,10 +32,12 @@ def open_raw(path: Path) -> Iterator[rawpy.RawPy]:
             yield raw
     except rawpy.LibRawError:
         raise InputError("is damaged, or in a raw format that LibRaw does not read") from None
+    except UnicodeEncodeError:
+        raise InputError("has a name that is not UTF-8, which LibRaw cannot open; rename it") from None
 
 
 def check_raw(path: Path) -> None:
-    with open_raw(path):
+    with path.open("rb"), open_raw(path):  # the system says better than LibRaw why a file will not open
         pass
 
 
@@ -88,7 +90,7 @@ def _neutral(light: Light, camera: Camera, matrices: ColourMatrices | None) -> F
 def develop_raw(
     raw: rawpy.RawPy, metadata: Metadata, gains: Triple, bits: int, exposure_stops: float
 ) -> Pixels:
-    """Upright sRGB pixels. Brightness is as shot, so that the frames of one shoot match."""
+    """Upright sRGB pixels. Brightness is as shot, not set by each picture's histogram."""
     return raw.postprocess(
         user_wb=[*gains, gains[1]],
         gamma=SRGB_CURVE,

@@ -8,7 +8,7 @@ from scipy.optimize import root
 
 from whitepoint.errors import InputError
 from whitepoint.estimation.light import Light
-from whitepoint.formats.text import FilePath
+from whitepoint.formats.text import FilePath, split_choice
 from whitepoint.integrations.temperature import LOWEST_K, temperature_and_tint, xy_at
 from whitepoint.spectra.daylight import cie_daylight
 from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM, Floats
@@ -32,7 +32,12 @@ def given_light(source: FilePath) -> Light:
         if not LOWEST_K <= temperature_k <= HIGHEST_K:
             raise InputError(f"{source!r}: give {LOWEST_K} to {HIGHEST_K} kelvin, as in 5600K or 5600K+10")
         return light_at(xy_at(temperature_k, tint))
-    return Light.from_spectrum(light_spectrum(source))
+    try:
+        return Light.from_spectrum(light_spectrum(source))
+    except InputError as error:
+        if split_choice(source)[0].is_file():
+            raise
+        raise InputError(f"{error}; or give a temperature, such as 3200K") from None
 
 
 def light_at(xy: ArrayLike) -> Light:

@@ -63,10 +63,12 @@ def _pictures_in(folder: Path, recursive: bool) -> Iterator[Path]:
         if path.is_dir():
             if recursive and not path.is_symlink():
                 yield from _pictures_in(path, recursive)
-        elif any(
-            kind.fullmatch(path.suffix.lower()) for kind in (RAW_SUFFIXES, JPEG_SUFFIXES, OTHER_SUFFIXES)
-        ):
+        elif is_picture(path):
             yield path
+
+
+def is_picture(path: Path) -> bool:
+    return any(kind.fullmatch(path.suffix.lower()) for kind in (RAW_SUFFIXES, JPEG_SUFFIXES, OTHER_SUFFIXES))
 
 
 def output_folders(photos: list[Photo], output: Path) -> dict[Photo, Path]:
