@@ -32,7 +32,7 @@ _TABLE_COLUMNS = ("photo", "status", "cct_k", "duv", "uncertainty_deg", "gap_s",
 _NUMBER_FORMATS = {
     "cct_k": "%.0f",
     **dict.fromkeys(["uncertainty_deg", "gap_s"], "%.1f"),
-    "duv": "%+.4f",
+    "duv": "%.4f",
 }
 
 
