@@ -121,7 +121,9 @@ def compare(
     testing = _open_photos(test, test_camera, test_images, "--test-camera") if test else None
 
     from whitepoint.studies import compare as study
+    from whitepoint.studies.regressors import check_enough
 
+    check_enough(len(training[0].names))
     scenes, sensor, methods = _converted(*training, reflectances), _sensor(chip), regressors or REGRESSORS
     if testing:
         test_scenes = _converted(*testing, reflectances)
@@ -322,7 +324,8 @@ def _converted(photos: Photos, camera: Camera, reflectances: str | None) -> "Sce
     from whitepoint.studies.scenes import sensitivities_of
 
     scenes = photo_scenes(photos, sensitivities_of(camera), reflectance_library(reflectances))
-    _note(f"Made spectra for {len(scenes):,} photos, seen by {camera.name}. Readings are simulated.")
+    parts = "images" if photos.images else "mean colours"
+    _note(f"Made spectra from {len(scenes):,} {parts}, seen by {camera.name}. Readings are simulated.")
     if missed := unmatched(scenes, photos):
         _note(f"Too saturated to match exactly, but kept: {len(missed)} of them, such as {missed[0]}.")
     return scenes

@@ -75,7 +75,7 @@ def read_photos(path: FilePath, images: FilePath | None = None, camera: str = ""
     names = [all_names[row] for row in rows]
     if images is None:
         has_means = any(name in table for name in _MEAN)
-        if has_means and not _image_file(file.parent, names[0]):
+        if has_means and not all(_image_file(file.parent, name) for name in names):
             return Photos(names, white_points, _colours(table, _MEAN)[rows], None)
     if "image" not in table:
         raise InputError(f"{file} needs a column image, or the columns {', '.join(_MEAN)}")

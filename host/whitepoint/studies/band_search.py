@@ -17,6 +17,7 @@ from whitepoint.studies.scenes import Scenes, generated_scenes
 from whitepoint.studies.sensors import FIRST_NM, LAST_NM, even_centres_nm, gaussian_sensor, noise_source
 from whitepoint.training.lights import lamp_family
 
+SEARCH_SCENES = 3000
 NARROWEST_NM, WIDEST_NM = 10.0, 60.0
 _EVEN_WIDTHS_NM = np.arange(NARROWEST_NM, WIDEST_NM + 1, 10)
 _MOVES_NM = (24, 16, 16, 8, 8, 4, 4)  # one round over every centre and width for each
@@ -52,7 +53,6 @@ def search_bands(
     lamps: FilePath | None = None,
     method: str = _SEARCH_METHOD,
     noisy: bool = True,
-    scene_count: int = 3000,
     seed: int = 0,
 ) -> SearchResult:
     """Search on generated lamps, then fit `method` to them and score it on measured lamps.
@@ -65,7 +65,9 @@ def search_bands(
     left_out = _half_of_measured_lamps() if lamps is None else _lamps_in(lamps)
     unseen_lights = _white_ones(np.array(list(left_out.values())), sensitivities)
     rng = np.random.default_rng(seed)
-    scenes = generated_scenes(scene_count, sensitivities, seed, frozenset(left_out if lamps is None else ()))
+    scenes = generated_scenes(
+        SEARCH_SCENES, sensitivities, seed, frozenset(left_out if lamps is None else ())
+    )
     seen_views, unseen_views = np.array_split(rng.permutation(reflectances), [len(reflectances) * 3 // 4])
     spectra = scenes.lights * rng.choice(seen_views, len(scenes))
     unseen_spectra = unseen_lights[:, None] * rng.choice(unseen_views, (len(unseen_lights), _SCENES_PER_LAMP))

@@ -58,7 +58,8 @@ def search_figure(result: SearchResult, title: str) -> Figure:
 def channels_figure(families: Sequence[FamilyImportance], sensor: SensorDesign, title: str) -> Figure:
     rows = math.ceil(len(families) / 2)
     figure = _figure(title, 10, 0.6 + 2.7 * rows)
-    centres_nm = sensor.response @ WAVELENGTHS_NM / sensor.response.sum(1)
+    passed = sensor.response * (sensor.response > 0.5)
+    centres_nm = passed @ WAVELENGTHS_NM / passed.sum(1)
     shown = centres_nm.max() + 50 >= WAVELENGTHS_NM
     for place, family in enumerate(families, 1):
         axes = figure.add_subplot(rows, 2, place)
@@ -70,7 +71,9 @@ def channels_figure(families: Sequence[FamilyImportance], sensor: SensorDesign, 
         inks = [_ORANGE if channel in ranked else _BLUE for channel in range(len(increase))]
         bars = axes.bar(centres_nm, increase, np.ptp(centres_nm) / 45, color=inks)
         axes.bar_label(
-            bars, [name if at in ranked else "" for at, name in enumerate(sensor.channels)], fontsize=7
+            bars,
+            [name if at in ranked or name == "Clear" else "" for at, name in enumerate(sensor.channels)],
+            fontsize=7,
         )
         axes.axhline(0, color="black", linewidth=0.6)
         axes.set_title(
@@ -98,7 +101,7 @@ def round_trip_figure(trip: RoundTrip, title: str) -> Figure:
         axes.fill_between(nm, measured[COMPARED], facecolor=ink, edgecolor=_GREY)
         axes.plot(nm, recovered[COMPARED], "--", color="black", linewidth=1.2)
         axes.set_title(name, fontsize=9)
-    panels[0].set(ylim=(0, 1.15), xticks=[450, 550, 650])
+    panels[0].set(ylim=(0, None), xticks=[450, 550, 650])
     figure.supxlabel("Wavelength (nm). Filled: measured. Dashed: recovered from RGB.", fontsize=10)
     figure.supylabel("Reflectance", fontsize=10)
     return figure

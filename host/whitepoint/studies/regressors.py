@@ -69,8 +69,12 @@ METHODS = {
 
 
 def features(readings: Floats) -> Floats:
-    """Log ratios of neighbouring channels: the shape of a spectrum without its level."""
-    return np.diff(np.log(readings + 0.003 * readings.mean(1, keepdims=True)))
+    """A spectrum's shape without its level: each channel's log ratio to all, and to its neighbour.
+
+    The first bears noise better, and the second shows a lamp's fine structure.
+    """
+    logs = np.log(readings + 0.003 * readings.mean(1, keepdims=True))
+    return np.hstack([logs - logs.mean(1, keepdims=True), np.diff(logs)])
 
 
 class Regressor:
