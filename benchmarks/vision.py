@@ -193,7 +193,7 @@ def daltonised(rgb: np.ndarray, type: str, strength: float) -> np.ndarray:
 def compare_recolouring(
     person: ConeObserver, profile: vision.Profile, weber: float, rng: np.random.Generator
 ) -> np.ndarray:
-    """Counts of pairs, of those still confused after ours and after daltonising, and their summed CIEDE2000."""
+    """The number of pairs, of those still confused after ours and after generic, and summed CIEDE2000."""
     pairs = confusable_pairs(person, weber, rng)
     if not pairs.size:
         return np.zeros(4)

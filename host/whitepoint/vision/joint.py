@@ -11,6 +11,7 @@ from whitepoint.vision.profile import Profile
 
 FEWEST_ANSWERS = 8
 DRAWS = 200
+_SMALLEST_THRESHOLD = 5e-5  # in xy: a seventh of MacAdam's narrowest ellipse
 _WIDEST_BEST_AXIS = 0.03  # in xy: several times that of any kind of colour vision
 
 
@@ -20,6 +21,8 @@ def fit(answers: Answers) -> Profile:
     doubt = ""
     if len(answers) < FEWEST_ANSWERS:
         doubt = f"There are too few answers; at least {FEWEST_ANSWERS} are needed."
+    elif np.median(answers.distances) < _SMALLEST_THRESHOLD:
+        doubt = "The answers are smaller than anyone can see; was the slider moved?"
     elif guessing_probability(answers, posterior) > 0.5:
         doubt = "The answers are too scattered to be told from random ones."
     elif np.median([ellipse.minor for ellipse in posterior.eye.ellipses()]) > _WIDEST_BEST_AXIS:

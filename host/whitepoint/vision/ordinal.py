@@ -31,7 +31,7 @@ def ordinal_metric(
 
 
 def _fit(items: np.ndarray, contrasts: np.ndarray, log_noise: float) -> np.ndarray:
-    """The probit estimate, given that these contrasts of the items' log distances were felt to be positive."""
+    """The probit estimate, given that these contrasts of the items' log distances felt positive."""
     x, y = items[..., 0], items[..., 1]
 
     def loss(cholesky: np.ndarray, noise: float) -> tuple[float, np.ndarray]:

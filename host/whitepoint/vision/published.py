@@ -17,6 +17,7 @@ from whitepoint.errors import InputError
 from whitepoint.vision.answers import Answers
 from whitepoint.vision.colours import D65, direction_at, unit
 from whitepoint.vision.eye import Ellipse, line_parameters
+from whitepoint.vision.joint import fit
 from whitepoint.vision.verdict import KINDS, NOT_A_DIAGNOSIS, classify_metrics
 
 MOST_REFERENCES = 100
@@ -61,10 +62,11 @@ class Crossing(NamedTuple):
 class PublishedFit:
     estimates: list[Estimate]
     crossing: Crossing
+    doubt: str  # from the joint method, because cones can meet for random answers too
 
     @property
     def type(self) -> str:
-        if self.crossing.point_xy is None:
+        if self.doubt or self.crossing.point_xy is None:
             return "inconclusive"
         sites = np.array([estimate.reference for estimate in self.estimates])
         metrics = np.array([estimate.metric for estimate in self.estimates])
@@ -77,6 +79,7 @@ class PublishedFit:
         return {
             "method": "published",
             "type": self.type,
+            "reason": self.doubt or None,
             "status": status,
             "copunctal_xy": None if point is None else point.tolist(),
             "copunctal_direction": None if direction is None else direction.tolist(),
@@ -95,7 +98,7 @@ class PublishedFit:
 def fit_published(answers: Answers) -> PublishedFit:
     """Answers at the slider's end count as given: the method has no notion of a lower bound."""
     estimates = estimate_ellipses(answers)
-    return PublishedFit(estimates, cross_cones(estimates))
+    return PublishedFit(estimates, cross_cones(estimates), fit(answers).doubt)
 
 
 def estimate_ellipses(answers: Answers) -> list[Estimate]:

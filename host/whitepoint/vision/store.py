@@ -31,6 +31,8 @@ def stored_profile(name: str | None = None) -> Profile | None:
 
 def save_profile(profile: Profile, force: bool = False) -> Path:
     path = _writable(_PROFILE, profile.name)
+    if not force and _path(_SITTING, profile.name).exists():  # finishing that test would replace this profile
+        raise InputError(f"a test is stored as {profile.name}; choose another name, or add --force")
     write_profile(path, profile, force)
     return path
 
@@ -53,7 +55,8 @@ def unused_name(wanted: str) -> str:
 def forget(name: str) -> None:
     """Delete a person's profile and answers."""
     if not (paths := [path for path in _files(name) if path.exists()]):
-        raise InputError(f"nothing is stored for {name}")
+        stored = sorted({*_names(_PROFILE), *_names(_SITTING)})
+        raise InputError(f"nothing is stored for {name}; stored: {', '.join(stored) or 'none'}")
     for path in paths:
         path.unlink()
 

@@ -60,7 +60,7 @@ def _overview(point: np.ndarray | None) -> dict[str, Any] | None:
 def _lookalikes(ellipse: Ellipse) -> list[str]:
     """Colours along the major axis, out to where they would first be told from the middle one."""
     centre, direction = np.array(ellipse.centre_xy), direction_at(np.radians(ellipse.angle_deg))
-    reach = min(ellipse.major, *(slider_reach(centre, way) for way in (direction, -direction)))
+    reach = min(ellipse.major, slider_reach(centre, np.array([direction, -direction])).min())
     rgb = np.clip(xy_to_rgb(centre + np.linspace(-reach, reach, 5)[:, None] * direction), 0, 1)
     return ["#" + bytes(codes).hex() for codes in np.rint(255 * encode_srgb(rgb)).astype(np.uint8)]
 

@@ -1,0 +1,104 @@
+"""Fitting answers, choosing a query, the test's page, and recolouring."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+from PIL import Image
+
+from benchmarks.browser import chromium
+from benchmarks.timing import Case
+from whitepoint import vision
+from whitepoint.demo.app import create_app
+from whitepoint.demo.server import running
+from whitepoint.demo.vision import vision_page
+from whitepoint.formats.answers import write_answers
+from whitepoint.formats.profile import write_profile
+from whitepoint.vision import store
+from whitepoint.vision.observers import ConeObserver, gaussian_queries
+from whitepoint.vision.pictures import show_picture
+from whitepoint.vision.sitting import MOST_ROUNDS, SLIDER_STEPS, Sitting
+
+_MOVE_SLIDER = """() => {
+  const slider = document.getElementById("slider");
+  slider.value = slider.max;
+  slider.dispatchEvent(new Event("input"));
+}"""
+_ANSWER = """() => new Promise((done) => {
+  new MutationObserver(done).observe(document.getElementById("count"), { childList: true });
+  document.getElementById("unseen").dispatchEvent(new Event("click"));
+}).then(() => null)"""
+
+
+def _command(*arguments: object) -> Callable[[], object]:
+    words = [sys.executable, "-m", "whitepoint", "vision", *map(str, arguments)]
+    return partial(subprocess.run, words, capture_output=True, check=True)
+
+
+def cases(folder: Path) -> Iterator[Case]:
+    rng = np.random.default_rng(0)
+    person = ConeObserver.random("deutan", rng)
+    taken = person.take_adaptive_test(80, rng, 1.0, 0.05)
+    for count in (20, 80):
+        yield Case(
+            "vision: next query", "api", f"{count} answers", partial(vision.next_query, taken[:count], rng)
+        )
+
+    for count in (40, 10_000):
+        answers, table = (
+            person.answer(*gaussian_queries(count, rng), rng, 0.2),
+            folder / f"answers{count}.csv",
+        )
+        with table.open("w") as file:
+            write_answers(file, answers)
+        size = f"{count:,} answers"
+        yield Case("vision fit", "api", size, partial(vision.fit, answers))
+        yield Case("vision fit", "cli", size, _command("fit", table))
+        yield Case("vision fit, published", "api", size, partial(vision.fit_published, answers))
+
+    profile, stored = vision.fit(answers), folder / "profile.json"
+    write_profile(stored, profile, force=True)
+    yield Case(
+        "vision: visibility", "api", "two lights", partial(vision.visibility, (0.32, 0.33), profile=profile)
+    )
+    yield Case("vision: look-up table", "api", "33³", partial(vision.lookup_table, profile, "recolour"))
+    patches = Image.fromarray(rng.integers(0, 256, (30, 40, 3), dtype=np.uint8))
+    for size, shape in (("0.3 megapixels", (640, 480)), ("24 megapixels", (6000, 4000))):
+        picture, photo = patches.resize(shape), folder / f"vision{shape[0]}.jpg"
+        picture.save(photo)
+        yield Case("vision recolor", "api", size, partial(show_picture, picture, profile, "recolour"))
+        yield Case("vision recolor", "cli", size, _command("recolor", photo, "--profile", stored, "--force"))
+
+    yield from _page_cases(folder, person)
+    yield Case(
+        "vision study", "cli", "50 trials", _command("study", "-o", folder / "s.png", "--force"), slow=True
+    )
+
+
+def _page_cases(folder: Path, person: ConeObserver) -> Iterator[Case]:
+    sitting = Sitting("timing", "", seed=0, rounds=MOST_ROUNDS)
+    for _ in range(40):
+        trial = sitting.trial()
+        threshold = person.thresholds(trial.reference[None], trial.direction[None])[0]
+        sitting.respond(trial, min(int(np.searchsorted(trial.gamma, threshold)), SLIDER_STEPS), trial.gap)
+    with (
+        patch.dict(os.environ, WHITEPOINT_HOME=str(folder)),
+        running(create_app(vision_page())) as address,
+        chromium() as browser,
+    ):
+        store.save_sitting(sitting)
+        page = browser.new_page()
+        page.goto(address + "/vision/")
+        page.wait_for_selector("#test[aria-busy=false]")
+
+        def answer() -> None:
+            page.evaluate(_MOVE_SLIDER)
+            page.evaluate(_ANSWER)
+
+        yield Case("vision test: move the slider", "page", "one step", partial(page.evaluate, _MOVE_SLIDER))
+        yield Case("vision test: answer to next picture", "page", "40 answers", answer)
