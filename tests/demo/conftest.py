@@ -5,7 +5,10 @@ from contextlib import ExitStack
 import pytest
 
 from benchmarks.browser import chromium
+from whitepoint.demo.instrument import Instrument
+from whitepoint.demo.launch import open_source
 from whitepoint.demo.server import running
+from whitepoint.sensor import connect
 
 
 @pytest.fixture(scope="session")
@@ -36,3 +39,17 @@ def open_page(browser):
 
         yield open_app
     assert not faults
+
+
+@pytest.fixture
+def start_instrument():
+    """Start reading from a virtual board, as `whitepoint demo --port PORT` does, and wait for a reading."""
+    with ExitStack() as stack:
+
+        def start(port="sim://as7343?unit=1&clock=fast"):
+            board, studio = open_source(port)
+            instrument = stack.enter_context(Instrument(connect(board, frames=1), studio))
+            instrument.next_sample()
+            return instrument
+
+        yield start

@@ -1,9 +1,15 @@
 """`whitepoint demo`: the live white-balance page."""
 
 from collections.abc import Callable
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
+
+from whitepoint.cli import options
+
+if TYPE_CHECKING:
+    from whitepoint.estimation.camera import Camera
 
 
 def page_options(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -15,3 +21,38 @@ def page_options(function: Callable[..., Any]) -> Callable[..., Any]:
     )
     no_browser = click.option("--no-browser", is_flag=True, help="Print the address without opening it.")
     return http_port(no_browser(function))
+
+
+@click.command(epilog="Example: whitepoint demo --port sim://as7341")
+@options.port_option
+@page_options
+@options.mode_option
+@options.camera_option
+@options.calibration_option
+@options.model_option
+@click.option("--profile", metavar="NAME", help="Whose colour-vision profile to use.  [default: the newest]")
+def command(
+    port: str | None,
+    http_port: int | None,
+    no_browser: bool,
+    mode: str | None,
+    camera: "Camera | None",
+    calibration: str | None,
+    model: Path | None,
+    profile: str | None,
+) -> None:
+    """Open the live white-balance page, which only this computer can reach.
+
+    With a board, it corrects the webcam. With none, a virtual board watches a rendered scene.
+    """
+    from whitepoint.demo.instrument import Instrument
+    from whitepoint.demo.launch import open_source
+    from whitepoint.demo.live import describe_board, live_app
+    from whitepoint.demo.server import serve
+
+    board, studio = open_source(port)
+    sensor = options.open_sensor(board, mode, calibration, model, frames=1)
+    with Instrument(sensor, studio, camera) as instrument:
+        app = live_app(instrument, profile)
+        click.echo(describe_board(instrument), err=True)
+        serve(app, http_port, open_browser=not no_browser)

@@ -27,6 +27,7 @@ def create_app(*pages: Blueprint) -> Flask:
     app.before_request(_refuse_other_sites)
     app.after_request(_add_headers)
     app.register_error_handler(WhitepointError, _explain_mistake)
+    app.register_error_handler(OSError, _explain_mistake)
     app.register_error_handler(HTTPException, _explain_refusal)
     for page in pages:
         app.register_blueprint(page)
@@ -35,7 +36,11 @@ def create_app(*pages: Blueprint) -> Flask:
 
 def _refuse_other_sites() -> None:
     own_origin = f"http://{request.host}"
-    if request.headers.get("Origin", own_origin) != own_origin:
+    # Another site's images and scripts send no Origin. A link to the page is fine.
+    embedded = "-site" in request.headers.get("Sec-Fetch-Site", "") and (
+        request.headers.get("Sec-Fetch-Mode") != "navigate"
+    )
+    if embedded or request.headers.get("Origin", own_origin) != own_origin:
         abort(403, "requests from other sites are refused")
 
 
@@ -44,7 +49,7 @@ def _add_headers(response: Response) -> Response:
     return response
 
 
-def _explain_mistake(error: WhitepointError) -> Refusal:
+def _explain_mistake(error: Exception) -> Refusal:
     return {"error": str(error)}, 400
 
 

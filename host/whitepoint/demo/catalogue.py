@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from whitepoint.demo.scene import ASSETS
-from whitepoint.spectra.grid import Floats
+from whitepoint.spectra.grid import VISIBLE, Floats
+from whitepoint.vision.colours import encode_srgb
 
 TABLES = ASSETS / "tables.npz"
 
@@ -66,3 +67,14 @@ def tables() -> dict[str, Floats]:
 def stored_spectra(kind: str) -> dict[str, Floats]:
     """The spectra of one kind, "lamp" or "reflectance", by name."""
     return dict(zip(tables()[f"{kind}_names"].tolist(), tables()[f"{kind}s"], strict=True))
+
+
+def paint_colours() -> dict[str, str]:
+    """Each paint in daylight, as #rrggbb."""
+    lit = tables()["observer"] * tables()["daylight"]
+    to_srgb, reflectances = tables()["xyz_to_srgb"] @ lit / lit[1].sum(), stored_spectra("reflectance")
+    colours = encode_srgb(np.array([to_srgb @ reflectances[patch][VISIBLE] for patch in PAINTS.values()]))
+    return {
+        name: f"#{bytes(np.rint(255 * rgb).astype(np.uint8)).hex()}"
+        for name, rgb in zip(PAINTS, colours, strict=True)
+    }
