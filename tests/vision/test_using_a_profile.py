@@ -49,6 +49,14 @@ def test_a_simulation_makes_confused_colours_alike_for_others(type, tested, rng)
     assert np.median(normal.steps_between(*shown, 0.02)) < 1.3
 
 
+@pytest.mark.parametrize("type", ["protan", "deutan"])
+def test_a_vivid_red_and_green_end_up_far_apart_in_lightness(type, tested):
+    profile = tested[type][1]
+    signals = np.array([[0.8, 0, 0], [0, 0.35, 0]])
+    red, green = vision.simulate(vision.recolour(signals, profile), profile)[:, 1]
+    assert green > 2 * red
+
+
 def test_normal_vision_and_unusable_answers_change_nothing(tested, deutan, rng):
     rgb = rng.random((20, 3))
     for profile in (tested["normal"][1], replace(deutan, doubt="random")):

@@ -70,9 +70,10 @@ def test(port: str | None, no_sensor: bool, http_port: int | None, no_browser: b
 def fit(
     answers_file: str, method: str, style: str, name: str | None, output: Path | None, force: bool
 ) -> None:
-    """Fit a table of answers: ref_x, ref_y, dir_x, dir_y, gamma and optionally at_end.
+    """Fit a table of answers.
 
-    Each threshold lies at ref + gamma × dir in CIE xy, or beyond it where at_end is 1.
+    Its columns are ref_x, ref_y, dir_x, dir_y, gamma and optionally at_end. Each threshold lies at
+    ref + gamma × dir in CIE xy, or beyond it where at_end is 1.
     """
     from whitepoint.formats.profile import write_profile
 
@@ -132,7 +133,10 @@ def forget(name: str) -> None:
 def recolor(
     image: Path, output: Path | None, who: str | None, strength: float, simulate: bool, force: bool
 ) -> None:
-    """Recolour a white-balanced picture so that one person sees more of its contrast. Greys stay grey."""
+    """Recolour a picture for one person.
+
+    The picture should be white-balanced already. Greys stay grey.
+    """
     from whitepoint.formats.images import image_format, read_image, write_image
     from whitepoint.formats.output import check_new, terminal_text
     from whitepoint.vision.pictures import show_picture
@@ -156,9 +160,10 @@ def recolor(
 @profile_option
 @result_format_option
 def visible(first: str, second: str, who: str | None, style: str) -> None:
-    """Say whether two lights look different, to one person and with normal vision.
+    """Say whether two lights look different.
 
-    Each is x,y, a lamp's name or a spectrum's file. Without SECOND, FIRST is a cast on the screen's white.
+    The answer is given for one person and for normal vision. Each light is x,y, a lamp's name or a
+    spectrum's file. Without SECOND, FIRST is a cast on the screen's white.
     """
     seen = vision.visibility(_light(first), _light(second), _profile(who))
     verdicts = {"visible_normally": seen.visible_normally, "visible_personally": seen.visible_personally}
@@ -172,7 +177,7 @@ def visible(first: str, second: str, who: str | None, style: str) -> None:
 @options.format_option
 @options.force_option
 def study(output: Path, trials: int, seed: int, style: str, force: bool) -> None:
-    """Repeat the published method's simulations: plot them, and print the medians."""
+    """Plot the published method's simulations, and print medians."""
     from whitepoint.formats.output import RowWriter, check_new, create
     from whitepoint.vision.plots import plot_study
     from whitepoint.vision.study import run_study

@@ -24,7 +24,8 @@ def read_answers(path: FilePath) -> Answers:
     references, directions, gamma = numbers[:, :2], numbers[:, 2:4], numbers[:, 4]
     if fault := first_fault(references, directions, gamma):
         raise table.error(*fault)
-    return Answers.of(references, directions, gamma, _ends(table) if "at_end" in table else None)
+    marked = "at_end" in table and any(table.text("at_end"))
+    return Answers.of(references, directions, gamma, _ends(table) if marked else None)
 
 
 def write_answers(stream: TextIO, answers: Answers) -> None:

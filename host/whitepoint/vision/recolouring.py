@@ -19,15 +19,16 @@ class _Recipe(NamedTuple):
     to_kept: float
 
 
-def _recipe(profile: Profile) -> _Recipe:
-    if profile.weak_axis == "blue-yellow":  # blues grow darker and redder, yellows lighter and greener
-        level = 0.8 * _LUMINANCE + [0, 0.6, 0.6]
-        return _Recipe(np.array([0.0, -1, 1]), np.array([1.0, 0, 0]), level, -0.4, 0.7)
-    # Greens grow bluer and reds yellower. Whichever already looks the lighter to this person grows lighter.
-    lost = np.array([-1.0, 1, 0])
-    greens_look_lighter = _missing(profile, lost) @ _LUMINANCE < 0
-    level = 1.7 * _LUMINANCE + [0.15, 0.15, 0]
-    return _Recipe(lost, np.array([0.0, 0, 1]), level, 0.4 if greens_look_lighter else -0.4, 0.55)
+_RECIPES = {
+    # Greens grow lighter and bluer, reds darker and yellower.
+    "red-green": _Recipe(
+        np.array([-1, 1, 0]), np.array([0, 0, 1]), 1.7 * _LUMINANCE + [0.15, 0.15, 0], 0.4, 0.55
+    ),
+    # Blues grow darker and redder, yellows lighter and greener.
+    "blue-yellow": _Recipe(
+        np.array([0, -1, 1]), np.array([1, 0, 0]), 0.8 * _LUMINANCE + [0, 0.6, 0.6], -0.4, 0.7
+    ),
+}
 
 
 def _missing(profile: Profile, lost: np.ndarray) -> np.ndarray:
@@ -40,9 +41,9 @@ def _missing(profile: Profile, lost: np.ndarray) -> np.ndarray:
 
 def recolour(linear_rgb: np.ndarray, profile: Profile, strength: float = 1.0) -> np.ndarray:
     """Repeat the contrast that this person misses in lightness and on their good axis. Greys stay."""
-    if not (profile.needs_recolouring and profile.severity):
+    if not (profile.weak_axis and profile.severity):
         return linear_rgb
-    recipe = _recipe(profile)
+    recipe = _RECIPES[profile.weak_axis]
     rgb = np.clip(linear_rgb, 0, 1)
     own_luminance = _LUMINANCE - recipe.lost * (_missing(profile, recipe.lost) @ _LUMINANCE)
     contrast = strength * profile.severity * (rgb @ recipe.lost) / (rgb @ recipe.level + 0.003)
@@ -50,9 +51,10 @@ def recolour(linear_rgb: np.ndarray, profile: Profile, strength: float = 1.0) ->
 
     tint = np.expm1(recipe.to_kept * contrast) * (rgb @ (recipe.kept + 0.3 * _LUMINANCE))
     tinted = np.maximum(rgb + tint[..., None] * recipe.kept, 0)
-    wanted = np.maximum(rgb @ own_luminance, 0.2 * rgb @ _LUMINANCE) * np.exp(recipe.to_lightness * contrast)
-    shown = np.maximum(tinted @ own_luminance, 0.2 * tinted @ _LUMINANCE) + 1e-12
-    shifted = tinted * (wanted / shown)[..., None]
+    before, after = (np.maximum(each @ own_luminance, 0.2 * each @ _LUMINANCE) for each in (rgb, tinted))
+    gain = np.exp(recipe.to_lightness * contrast)
+    wanted = before * gain / (1 + before**4 * np.maximum(gain - 1, 0))  # eases off towards white
+    shifted = tinted * (wanted / (after + 1e-12))[..., None]
 
     # What is too bright for the display gives up saturation, and keeps its lightness.
     grey = np.minimum(wanted, 1)[..., None]
@@ -62,9 +64,9 @@ def recolour(linear_rgb: np.ndarray, profile: Profile, strength: float = 1.0) ->
 
 def simulate(linear_rgb: np.ndarray, profile: Profile) -> np.ndarray:
     """Slide each colour along its confusion line, as far as this person would not notice."""
-    if not (profile.needs_recolouring and profile.severity):
+    if not (profile.weak_axis and profile.severity):
         return linear_rgb
-    lost = _recipe(profile).lost
+    lost = _RECIPES[profile.weak_axis].lost
     unseen = profile.severity * (linear_rgb @ lost)[..., None] * _missing(profile, lost)
     return np.clip(linear_rgb - unseen, 0, 1)
 
