@@ -1,0 +1,192 @@
+"""Checks a set-up from the port to the calibration, and says how to mend what is wrong."""
+
+import runpy
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import islice
+
+import numpy as np
+
+from whitepoint import calibration_store
+from whitepoint.device.board import Board
+from whitepoint.device.errors import NoBoardError, PortBusyError, PortPermissionError
+from whitepoint.device.flashing.images import image_advice
+from whitepoint.device.flashing.uf2_drive import find_drives
+from whitepoint.device.protocol import STEP_MS
+from whitepoint.device.reading import Reading
+from whitepoint.errors import DeviceError, WhitepointError
+from whitepoint.estimation.calibration import Calibration
+from whitepoint.estimation.status import Status
+from whitepoint.locations import FIRMWARE
+from whitepoint.sensor import Sensor, open_board
+
+CHECKS = ("port", "permissions", "firmware", "sensor", "clipping", "light", "noise", "calibration")
+NOISE_FRAMES = 12
+_PATIENCE_S = 3.0
+_LOWEST_GAIN = 0.5
+_LEAST_HEADROOM = 1.5
+_MOST_LEVEL_WOBBLE = 0.02
+# The datasheets allow 5 dark counts, and a real AS7341 repeats to 0.2%.
+_MOST_NOISE_COUNTS, _MOST_NOISE_SHARE = 5.0, 0.005
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    WARNING = "warning"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    verdict: Verdict
+    detail: str
+    remedy: str = ""
+
+
+def examine(port: str | None = None) -> Iterator[Finding]:
+    """One finding for each of `CHECKS`, in order. Those that a failure rules out are skipped."""
+    done = 0
+    try:
+        for finding in _findings(port):
+            done += 1
+            yield finding
+    except DeviceError as error:
+        yield _failure(CHECKS[done], error)
+        done += 1
+    for check in CHECKS[done:]:
+        yield Finding(check, Verdict.SKIPPED, "")
+
+
+def _findings(port: str | None) -> Iterator[Finding]:
+    try:
+        board = open_board(port, need_sensor=False)
+    except (NoBoardError, PortBusyError):
+        if port is None and (drives := find_drives()):
+            advice = image_advice(drives[0].processor)
+            raise DeviceError(f"the board at {drives[0].path} is in its bootloader; {advice}") from None
+        raise
+    except DeviceError as error:
+        yield Finding("port", Verdict.OK, port or "a MicroPython board is plugged in")
+        if not isinstance(error, PortPermissionError):
+            yield _PERMITTED
+        raise
+    with board:
+        yield Finding("port", Verdict.OK, board.port.name + " (simulated)" * board.identity.simulated)
+        yield _PERMITTED
+        yield _firmware(board)
+        reading = board.read()
+        yield Finding(
+            "sensor", Verdict.OK, "{} on SDA {}, SCL {}".format(board.chip.upper(), *board.identity.pins)
+        )
+        yield _clipping(reading)
+        calibration, calibration_finding = _calibration(board)
+        light = Sensor(board, calibration=calibration).read()
+        yield _light(light.status, light.lux_at_sensor)
+        if light.status in (Status.DARK, Status.CLIPPED):
+            yield Finding("noise", Verdict.SKIPPED, "")
+        else:
+            yield _noise(board, reading)
+        yield calibration_finding
+
+
+_PERMITTED = Finding("permissions", Verdict.OK, "this user may open the port")
+
+
+def _failure(check: str, error: WhitepointError) -> Finding:
+    detail, _, remedy = str(error).partition("; ")
+    return Finding(check, Verdict.FAILED, detail, remedy)
+
+
+def _firmware(board: Board) -> Finding:
+    identity = board.identity
+    detail = f"version {identity.firmware} on {identity.platform}, board {identity.board_id}"
+    shipped = runpy.run_path(str(FIRMWARE / "wp_firmware" / "__init__.py"))["VERSION"]
+    if identity.firmware != shipped:
+        return Finding("firmware", Verdict.WARNING, detail, f"run `whitepoint flash` to install {shipped}")
+    if identity.settings_file in ("damaged", "newer"):
+        remedy = "run `whitepoint flash` with --sda and --scl, or with --forget-pins"
+        return Finding("firmware", Verdict.WARNING, f"{detail}; its saved pins cannot be read", remedy)
+    return Finding("firmware", Verdict.OK, detail)
+
+
+def _clipping(reading: Reading) -> Finding:
+    remedy = "fit a diffuser or a denser one, or move away from the light"
+    if "clipped" in reading.flags:
+        return Finding(
+            "clipping", Verdict.FAILED, f"the sensor is saturated at gain {reading.gain:g}", remedy
+        )
+    # A converter counts at most once in each step, so only a lower gain gives more room.
+    headroom = reading.gain / _LOWEST_GAIN * reading.integration_ms / STEP_MS / max(reading.counts.max(), 1)
+    if headroom < _LEAST_HEADROOM:
+        return Finding("clipping", Verdict.WARNING, f"{headroom - 1:.0%} more light would clip", remedy)
+    room = "over 100" if headroom > 100 else f"{headroom:.0f}"
+    return Finding("clipping", Verdict.OK, f"room for {room} times this light")
+
+
+def _light(status: Status, lux: float | None) -> Finding:
+    def finding(verdict: Verdict, detail: str, remedy: str = "") -> Finding:
+        return Finding("light", verdict, detail, remedy)
+
+    match status:
+        case Status.OK:
+            return finding(Verdict.OK, f"about {float(f'{lux:.2g}'):.7g} lux at the sensor")
+        case Status.CLIPPED:
+            return finding(Verdict.SKIPPED, "")
+        case Status.DARK:
+            return finding(
+                Verdict.FAILED, "too dark for an estimate", "uncover the sensor, and turn it to the light"
+            )
+        case Status.UNSTEADY:
+            return finding(
+                Verdict.WARNING, "the light keeps changing", "try again under a steady lamp or daylight"
+            )
+    return finding(
+        Verdict.WARNING if status == Status.UNFAMILIAR else Verdict.FAILED,
+        "the channels fit no light that the model knows",
+        "try white light, fit a diffuser, and cover the breakout's power LED; if it stays so, replace the sensor",
+    )
+
+
+def _noise(board: Board, settled: Reading) -> Finding:
+    """A changing lamp moves all channels together. What is left after that is the sensor's."""
+    board.configure(frames=1, gain=settled.gain, integration_ms=round(settled.integration_ms))
+    with closing(board.stream(patience_s=_PATIENCE_S, max_age_s=np.inf)) as stream:
+        readings = list(islice(stream, NOISE_FRAMES))
+    if any("resumed" in reading.flags or reading.missed for reading in readings):
+        remedy = "check the sensor's four wires and the USB cable"
+        return Finding("noise", Verdict.FAILED, "readings were interrupted", remedy)
+    counts = np.array([reading.counts for reading in readings])
+    mean = counts.mean(0)
+    level = counts.sum(1) / max(mean.sum(), 1)
+    noise = (counts - np.outer(level, mean)).std(0, ddof=1)
+    allowed = _MOST_NOISE_COUNTS + _MOST_NOISE_SHARE * mean
+    wobble = level.std(ddof=1)
+    worst = np.argmax(noise / allowed)
+    detail = f"{noise[worst]:.1f} in {mean[worst]:.0f} counts at worst; the level varies by {wobble:.1%}"
+    if wobble > _MOST_LEVEL_WOBBLE + np.linalg.norm(allowed) / max(mean.sum(), 1):
+        remedy = "keep the sensor still, away from screens and dimmed lamps, and try again"
+        return Finding("noise", Verdict.WARNING, detail, remedy)
+    if noise[worst] > allowed[worst]:
+        remedy = "try steady daylight; if it stays so, shorten the sensor's wires and try another USB port"
+        return Finding("noise", Verdict.FAILED, detail, remedy)
+    return Finding("noise", Verdict.OK, detail)
+
+
+def _calibration(board: Board) -> tuple[Calibration | None, Finding]:
+    remedy = "run `whitepoint calibrate` under a known light, with the diffuser fitted"
+    try:
+        calibration = calibration_store.load(board.identity.board_id, board.chip)
+    except WhitepointError as error:
+        return None, Finding("calibration", Verdict.FAILED, str(error), remedy)
+    if calibration is None:
+        return None, Finding(
+            "calibration", Verdict.WARNING, "none is stored, so estimates are rougher", remedy
+        )
+    detail = f"made {calibration.created[:10]} under {', '.join(calibration.references)}"
+    return calibration, Finding(
+        "calibration", Verdict.OK, f"{detail}; diffuser: {calibration.diffuser or 'not named'}"
+    )

@@ -1,0 +1,76 @@
+"""A board, virtual or real, whose emulated sensor sees whatever light is played to it."""
+
+from dataclasses import fields, replace
+from typing import Any, Protocol, Self
+from urllib.parse import quote
+
+import numpy as np
+
+from whitepoint.chips import CHANNELS
+from whitepoint.device.board import Board
+from whitepoint.device.reading import Reading
+from whitepoint.errors import InputError
+from whitepoint.sim.bus import Bus
+from whitepoint.sim.port import VirtualPort
+from whitepoint.sim.scene import SCHEME, Scene
+from whitepoint.spectra.grid import WAVELENGTHS_NM, Floats
+
+DEFAULT_CHIP = "as7343"
+# Each bus transfer is a round trip to the host, so on a slow board even `identify` takes long.
+RELAY_TIMEOUT_S = 60.0
+
+
+class Stage(Protocol):
+    """Whatever holds the emulated sensor."""
+
+    scene: Scene
+    bus: Bus
+
+    def set_irradiance(self, irradiance: Floats) -> None: ...
+
+
+class Rig:
+    def __init__(self, board: Board, stage: Stage) -> None:
+        self.board, self.stage, self.scene = board, stage, stage.scene
+
+    @classmethod
+    def open(cls, port: str | None = None, default_chip: str = DEFAULT_CHIP, **changes: Any) -> Self:
+        """`changes` are fields of `Scene`, such as chip, lux and noise; they override a `sim://` URL's."""
+        changes = {name: value for name, value in changes.items() if value is not None}
+        if port and not port.lower().startswith(SCHEME):
+            from whitepoint.sim.relay import RelayPort
+
+            relay = RelayPort(port, replace(Scene(default_chip), **changes))
+            return cls(Board(relay, timeout_s=RELAY_TIMEOUT_S), relay)
+        scene = Scene.from_url(port) if port else Scene(default_chip)
+        if scene.light != Scene.light:
+            raise InputError(f"replay brings its own light; remove light= from {port}")
+        virtual = VirtualPort(_url(replace(scene, **changes, clock="fast")), np.zeros(len(WAVELENGTHS_NM)))
+        return cls(Board(virtual), virtual)
+
+    @property
+    def is_virtual(self) -> bool:
+        return isinstance(self.stage, VirtualPort)
+
+    def see(self, irradiance: Floats) -> Reading:
+        """A reading of a spectrum in W/m²/nm."""
+        self.stage.set_irradiance(irradiance)
+        return self.board.read()
+
+    def see_counts(self, basic_counts: Floats) -> Reading:
+        """A reading of the light that gives the channels these basic counts."""
+        levels = basic_counts.clip(0).tolist()
+        self.stage.bus.chip.shine(dict(zip(CHANNELS[self.scene.chip], levels, strict=True)))
+        return self.board.read()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.board.close()
+
+
+def _url(scene: Scene) -> str:
+    changed = [field.name for field in fields(scene)[1:] if getattr(scene, field.name) != field.default]
+    options = "&".join(f"{name}={quote(str(getattr(scene, name)))}" for name in changed)
+    return f"{SCHEME}{scene.chip}?{options}"
