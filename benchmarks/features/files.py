@@ -45,6 +45,21 @@ def _whitepoint(*arguments: object) -> Callable[[], object]:
     return _python("-m", "whitepoint", *arguments)
 
 
+def _pipe(table: Path, repeats: int) -> None:
+    """Estimate a table's rows several times over, without the gigabyte that they would take on disk."""
+    header, body = table.read_bytes().split(b"\n", 1)
+    command = [sys.executable, "-m", "whitepoint", "estimate", "-", "--format", "csv"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as process:
+        assert process.stdin is not None
+        process.stdin.writelines([header + b"\n", *[body] * repeats])
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+
+
+def _count_readings(table: Path) -> int:
+    return sum(map(len, read_readings(table)))
+
+
 def _write_readings(path: Path, counts: np.ndarray, rows: int) -> Path:
     rng, body = np.random.default_rng(0), io.StringIO()
     sample = counts[rng.integers(len(counts), size=min(rows, _DISTINCT_ROWS))]
@@ -68,13 +83,14 @@ def cases(folder: Path) -> Iterator[Case]:
     lights = estimator.estimate(counts)
     answered = lights.status == "ok"
     np.save(matrix := folder / "matrix.npy", np.linalg.lstsq(counts[answered], lights.xyz[answered])[0])
-    for size, rows in (("one row", 1), ("a million rows", 10**6), ("ten million rows", 10**7)):
-        table, slow = _write_readings(folder / f"{rows}.csv", counts, rows), rows > 10**6
-        yield Case("estimate", "cli", size, _whitepoint("estimate", table, "--format", "csv"), rows, slow)
-        if not slow:
+    for size, rows in (("one row", 1), ("50,000 rows", 50_000), ("a million rows", 10**6)):
+        table = _write_readings(folder / f"{rows}.csv", counts, rows)
+        yield Case("estimate", "cli", size, _whitepoint("estimate", table, "--format", "csv"), rows)
+        if rows < 10**6:  # a million would take the peer minutes
             peer = _python("-c", _PEER, table, matrix)
-            yield Case("peer: pandas, a matrix and colour-science", "cli", size, peer, rows, rows > 1)
-            yield Case("read_readings", "api", size, lambda at=table: sum(map(len, read_readings(at))), rows)  # type: ignore[misc]
+            yield Case("peer: pandas, a matrix and colour-science", "cli", size, peer, rows)
+        yield Case("read_readings", "api", size, partial(_count_readings, table), rows)
+    yield Case("estimate", "cli", "ten million rows, piped", partial(_pipe, table, 10), 10**7, slow=True)
 
     curves = np.random.default_rng(0).random((2000, len(VISIBLE_NM)))
     for size, count in (("one spectrum", 1), ("2,000 spectra", 2000)):

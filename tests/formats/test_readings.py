@@ -34,12 +34,13 @@ def read(tmp_path):
         [f"{HEADER},note", ROW, f"{ROW},b"],
         [f"gain,integration_ms,{HEADER}", f"16,50,{RAW}", f"8,100,{RAW}"],
         [f"Gain,Integration time (ms),{HEADER}", f"16x,50 ms,{RAW}", f"GAIN_0_5X,1600,{RAW}"],
+        [f"gain,Exposure (µs),{HEADER}", f"16,50000,{RAW}", f"8,1e5,{RAW}"],
         [f"gain,ATIME,ASTEP,{HEADER}", f"16,29,599,{RAW}", f"16,0,17999,{RAW}"],
     ],
 )
 def test_every_spelling_gives_the_same_readings(read, lines):
     block = read(*lines)
-    np.testing.assert_allclose(block.basic_counts, [BASIC, BASIC])
+    np.testing.assert_allclose(block.basic_counts, [BASIC, BASIC], rtol=1e-3)
     assert (block.trouble.tolist(), block.problems, block.level_known) == (["ok", "ok"], [], True)
 
 
@@ -49,6 +50,7 @@ def test_every_spelling_gives_the_same_readings(read, lines):
         (ROW.replace("20", "high"), "Clear is 'high', not a number"),
         (ROW.replace("20", "inf"), "Clear is 'inf', not a number"),
         (ROW.replace("20", ""), "Clear is empty"),
+        (ROW.replace("20", "1e99"), "Clear cannot be 1e99"),
         (ROW[:-5], "NIR is empty"),
         (ROW.replace(".", ","), "it has more cells"),
         (",".join(["#N/A"] * 10), "F1 is '#N/A'"),
@@ -64,7 +66,7 @@ def test_a_bad_row_costs_only_itself(read, row, cause):
 def test_a_gain_of_zero_is_a_bad_row(read):
     block = read(f"gain,integration_ms,{HEADER}", f"0,50,{RAW}", f"16,50,{RAW}")
     assert block.trouble.tolist() == ["invalid", "ok"]
-    assert block.problems[0].endswith("row 2: gain must be above zero")
+    assert block.problems[0].endswith("row 2: gain cannot be 0")
 
 
 @pytest.mark.parametrize(

@@ -104,6 +104,11 @@ def test_an_old_file_is_kept_until_there_is_something_to_replace_it(tmp_path):
     assert path.read_text() == before
 
 
+def test_times_that_lost_their_offset_get_the_recordings(tmp_path):
+    (tmp_path / "r.csv").write_text(VERSION_1.read_text().replace("+01:00,", ","))
+    assert read_readings(tmp_path / "r.csv").whole().times == read_readings(VERSION_1).whole().times
+
+
 def test_version_1_still_opens():
     file = read_readings(VERSION_1)
     block = file.whole()

@@ -11,9 +11,11 @@ from whitepoint.chips import CHANNELS, MODES
 from whitepoint.device.settings import DEFAULT_FRAMES, MAX_FRAMES
 
 if TYPE_CHECKING:
+    from whitepoint.device.board import Board
     from whitepoint.estimation.camera import Camera
     from whitepoint.sensor import Sensor
 
+NO_CALIBRATION = "none"
 Command = Callable[..., Any]
 new_file = click.Path(dir_okay=False, readable=False, path_type=Path)
 
@@ -106,7 +108,7 @@ estimate_options = with_options(camera_option, model_option, format_option, with
 
 
 def open_sensor(
-    port: str | None,
+    port: "str | Board | None",
     mode: str | None = None,
     calibration: str | None = None,
     model: Path | None = None,
@@ -121,7 +123,7 @@ def open_sensor(
     return connect(
         port,
         mode=mode,
-        calibration=None if calibration == "none" else calibration or "stored",
+        calibration=None if calibration == NO_CALIBRATION else calibration or "stored",
         model=model,
         frames=frames or DEFAULT_FRAMES,
         gain=gain,

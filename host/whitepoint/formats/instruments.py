@@ -100,7 +100,8 @@ def _read_argyll(text: str, path: Path) -> list[Spectrum]:
         cells = re.findall(r'"[^"]*"|\S+', data[1])
         if not cells or sum(bands) != int(keywords["BANDS"]) or len(cells) % len(bands):
             raise ValueError(f"its {len(cells)} values do not make rows of {keywords['BANDS']} bands")
-        nm = np.linspace(float(keywords["START_NM"]), float(keywords["END_NM"]), sum(bands))
+        ends_nm = np.asarray_chkfinite([float(keywords["START_NM"]), float(keywords["END_NM"])])
+        nm = np.linspace(ends_nm[0], ends_nm[1], sum(bands))
         sets = np.array(cells, object).reshape(-1, len(bands))[:, bands].astype(float)
         sets /= float(keywords.get("NORM", 1)) or 1
     except KeyError as error:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, tzinfo
 from functools import cached_property
 from itertools import chain
 
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whitepoint.chips import chip_named
+from whitepoint.device.protocol import STEP_MS
 from whitepoint.errors import InputError
 from whitepoint.estimation.estimator import LEAST_COUNTS
 from whitepoint.formats.channel_names import ChannelColumns, count_channel_names, find_channels
@@ -26,11 +27,13 @@ from whitepoint.formats.tables import OVERLONG, Layout, Rows, Table, describe_ce
 from whitepoint.formats.text import FilePath, text_chunks
 from whitepoint.spectra.grid import Floats
 
-_STEP_MS = 2 / 720  # the converters count at most once in each step
 _LARGEST_COUNT = 65535
+_SMALLEST_SETTING, _LARGEST_NUMBER = 1e-6, 1e24  # so that basic counts fit the model's 32-bit floats
 _CLIPPED_SHARE = 0.99  # a clipped channel often reads a little under full scale
 _GAIN_NAMES = ("gain", "again", "sensor_gain", "gain_x")
-_INTEGRATION_NAMES = ("integration_ms", "integration_time_ms", "int_time_ms", "tint_ms", "exposure_ms")
+_INTEGRATION_STEMS = ("integration", "integration_time", "int_time", "tint", "exposure", "exposure_time")
+_MS_IN_UNIT = {"ms": 1.0, "us": 1e-3, "μs": 1e-3, "s": 1e3}
+_INTEGRATION_NAMES = {f"{stem}_{unit}": ms for stem in _INTEGRATION_STEMS for unit, ms in _MS_IN_UNIT.items()}
 _TIME_NAMES = ("time", "timestamp", "datetime", "date_time", "t")
 _SETTING_WORDS = re.compile(r"^\s*gain_?|\s*(?:[x×]|ms)\s*", re.IGNORECASE)  # 256x, GAIN_0_5X, 50 ms
 _UNIT = re.compile(r"[(\[].*[)\]]|(?:basic |raw )?counts?(?:/.*)?|units?|a\.?u\.?|adu|\d+ ?nm", re.IGNORECASE)
@@ -50,6 +53,7 @@ class ReadingBlock:
     lines: Sequence[int]  # each reading's row in the file
     problems: list[str]  # for each invalid row: the file, the row and the cause
     level_known: bool = True  # false for raw counts without their exposure, which give no lux
+    time_zone: tzinfo | None = None  # a recording's, for times that have lost their offset
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -58,7 +62,7 @@ class ReadingBlock:
     def times(self) -> list[datetime | None]:
         """From a column of ISO 8601 times, None where there is none. A recording's have their offset."""
         column = next((cells for name, cells in self.carried.items() if name_key(name) in _TIME_NAMES), None)
-        return [None] * len(self) if column is None else list(map(_time, column))
+        return [None] * len(self) if column is None else [_time(cell, self.time_zone) for cell in column]
 
 
 class ReadingsFile:
@@ -134,11 +138,13 @@ class ReadingsFile:
             for row, cell in enumerate(rows.columns[self._last]):
                 if cell.strip().lower() not in ("true", "false"):
                     causes[row] = "it is cut short"
-        self._note_bad_cells(rows, self._channels.columns, ~np.isfinite(counts), causes)
+        usable = np.abs(counts) < _LARGEST_NUMBER
+        self._note_bad_cells(rows, self._channels.columns, ~usable, causes)
+        counts = np.where(usable, counts, np.nan)
         gains, integration_ms = self._gains(rows, causes), self._integration_ms(rows, causes)
         trouble, exposure = np.full(len(rows), "ok", "U8"), None
         if gains is not None and integration_ms is not None:
-            full_scale = np.minimum(integration_ms / _STEP_MS, _LARGEST_COUNT)
+            full_scale = np.minimum(integration_ms / STEP_MS, _LARGEST_COUNT)  # at most one count a step
             trouble[counts.max(1) >= _CLIPPED_SHARE * full_scale] = "clipped"
             frames = 1 if self._frames is None else self._setting(rows, self._frames, causes)
             exposure = gains.min(1) * integration_ms * frames
@@ -146,7 +152,7 @@ class ReadingsFile:
         else:
             trouble[(counts == _LARGEST_COUNT).any(1)] = "clipped"
             trouble[_lost_in_rounding(counts)] = "dark"
-            if self._level_known is None and (lit := counts[(counts > 0) & np.isfinite(counts)]).size:
+            if self._level_known is None and (lit := counts[counts > 0]).size:
                 # Basic counts are fractions. Whole numbers are raw counts that lack their exposure.
                 partly_raw = gains is not None or integration_ms is not None
                 self._level_known = not partly_raw and bool((lit % 1).any())
@@ -160,7 +166,8 @@ class ReadingsFile:
         problems = [str(self._table.error(rows.lines[row], causes[row])) for row in sorted(causes)]
         carried = {name: rows.columns[column] for name, column in self._carried.items()}
         level_known = self._level_known is not False
-        return ReadingBlock(counts, exposure, trouble, carried, rows.lines, problems, level_known)
+        zone = self.recording.time_zone if self.recording else None
+        return ReadingBlock(counts, exposure, trouble, carried, rows.lines, problems, level_known, zone)
 
     def _gains(self, rows: Rows, causes: dict[int, str]) -> Floats | None:
         """Shape (n, 1), or (1, channels) when the channels' names give them."""
@@ -170,17 +177,18 @@ class ReadingsFile:
 
     def _integration_ms(self, rows: Rows, causes: dict[int, str]) -> Floats | None:
         if self._integration is not None:
-            return self._setting(rows, self._integration, causes)
+            unit_ms = _INTEGRATION_NAMES[name_key(self._table.names[self._integration])]
+            return unit_ms * self._setting(rows, self._integration, causes)
         atime, astep = self._registers
         if atime is None or astep is None:
             return None
-        return self._setting(rows, atime, causes, 1) * self._setting(rows, astep, causes, 1) * _STEP_MS
+        return self._setting(rows, atime, causes, 1) * self._setting(rows, astep, causes, 1) * STEP_MS
 
     def _setting(self, rows: Rows, column: int, causes: dict[int, str], offset: int = 0) -> Floats:
         plain = {cell: _SETTING_WORDS.sub("", cell).replace("_", ".") for cell in set(rows.columns[column])}
         bare = rows.with_column(column, list(map(plain.__getitem__, rows.columns[column])))
         values = self._table.numbers(bare, [column]) + offset
-        usable = np.isfinite(values) & (values > 0)
+        usable = (values > _SMALLEST_SETTING) & (values < _LARGEST_NUMBER)
         self._note_bad_cells(rows, [column], ~usable, causes)
         return np.where(usable, values, np.nan)[:, 0]
 
@@ -190,10 +198,10 @@ class ReadingsFile:
         for row in np.flatnonzero(bad.any(1)).tolist():
             column = columns[bad[row].argmax()]
             name, cell = self._table.names[column], rows.columns[column][row]
-            out_of_range = re.fullmatch(r"\s*(-[\d.,]+|[0.,]+)\s*", cell)
-            causes.setdefault(
-                row, f"{name} must be above zero" if out_of_range else describe_cell(name, cell)
+            cause = (
+                f"{name} cannot be {cell.strip()[:40]}" if looks_numeric(cell) else describe_cell(name, cell)
             )
+            causes.setdefault(row, cause)
 
 
 def read_readings(
@@ -249,8 +257,9 @@ def _joined(parts: Iterable[Sequence]) -> list:
     return list(chain.from_iterable(parts))
 
 
-def _time(cell: str) -> datetime | None:
+def _time(cell: str, zone: tzinfo | None) -> datetime | None:
     try:
-        return datetime.fromisoformat(cell.strip())
+        time = datetime.fromisoformat(cell.strip())
     except ValueError:
         return None
+    return time if time.tzinfo else time.replace(tzinfo=zone)

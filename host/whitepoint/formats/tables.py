@@ -85,7 +85,7 @@ class Table:
         self.first_line = layout.first_row + 1
         self._chunks = chain([start.split("\n", layout.first_row)[-1]], self._chunks)
         body = cells[layout.first_row :]
-        filled = max((_filled_width(row) for row in body if any(map(looks_numeric, row))), default=0)
+        filled = max((_filled_width(row) for row in body if any(map(looks_numeric, row))), default=1)
         names = [""] * filled if layout.header is None else cells[layout.header]
         self.names: list[str] = names[: max(_filled_width(names), filled)]
         self.title_rows: list[list[str]] = cells[
