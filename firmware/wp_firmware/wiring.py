@@ -35,7 +35,8 @@ def detect(i2c: I2C) -> Chip | None:
     """The driver for the chip on this bus, set up and stopped."""
     for _ in range(3):  # a chip that has just been powered does not answer yet
         try:
-            for driver in (AS7341, AS7343):
+            # Twice, as a glitch must not send the AS7343's probe to an AS7341's reserved register.
+            for driver in (AS7341, AS7341, AS7343):
                 chip = driver(i2c)
                 if chip.is_present():
                     chip.set_up()

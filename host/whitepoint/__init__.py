@@ -1,8 +1,4 @@
-"""White balance from one multispectral pixel.
-
->>> with whitepoint.connect("sim://as7343") as sensor:  # doctest: +SKIP
-...     print(sensor.read().cct_k)
-"""
+"""White balance from one multispectral pixel. Start with `connect`, or `Estimator.load` without a board."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -16,6 +12,8 @@ if TYPE_CHECKING:
     from whitepoint.estimation.estimator import Estimator
     from whitepoint.estimation.light import Light, Lights
     from whitepoint.estimation.status import Status
+    from whitepoint.formats.exports import write_spectrum
+    from whitepoint.formats.readings import read_readings
     from whitepoint.sensor import Sensor, connect
 
 __all__ = [
@@ -32,6 +30,8 @@ __all__ = [
     "Status",
     "WhitepointError",
     "connect",
+    "read_readings",
+    "write_spectrum",
 ]
 
 # Imported on first use, so that a command pays only for what it needs.
@@ -45,6 +45,8 @@ _MODULE_OF = {
     "Sensor": "sensor",
     "Status": "estimation.status",
     "connect": "sensor",
+    "read_readings": "formats.readings",
+    "write_spectrum": "formats.exports",
 }
 
 

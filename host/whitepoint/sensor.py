@@ -3,14 +3,13 @@
 import math
 from collections.abc import Generator
 from contextlib import closing
-from functools import partial
 from os import PathLike
 from typing import Literal, Self
 
 from whitepoint import calibration_store
 from whitepoint.device.board import DEFAULT_TIMEOUT_S, Board
 from whitepoint.device.discovery import find_board
-from whitepoint.device.ports import SerialPort, open_serial
+from whitepoint.device.ports import SerialPort
 from whitepoint.device.reading import Reading
 from whitepoint.device.settings import DEFAULT_FRAMES
 from whitepoint.errors import InputError
@@ -110,22 +109,16 @@ def connect(
 
 
 def open_board(
-    port: str | None = None,
-    *,
-    need_sensor: bool = True,
-    timeout_s: float = DEFAULT_TIMEOUT_S,
-    dtr: bool = True,
-    rts: bool = True,
+    port: str | None = None, *, need_sensor: bool = True, timeout_s: float = DEFAULT_TIMEOUT_S
 ) -> Board:
-    """The board alone, for raw readings. `dtr` and `rts` are the levels at which those lines are held."""
+    """The board alone, for raw readings. `timeout_s` bounds the wait for each reply."""
 
     def open_named(name: str) -> Board:
         if name.lower().startswith("sim://"):
             from whitepoint.sim.port import VirtualPort
 
             return Board(VirtualPort(name), need_sensor=need_sensor, timeout_s=timeout_s)
-        serial_port = SerialPort(name, partial(open_serial, dtr=dtr, rts=rts))
-        return Board(serial_port, need_sensor=need_sensor, timeout_s=timeout_s)
+        return Board(SerialPort(name), need_sensor=need_sensor, timeout_s=timeout_s)
 
     return find_board(open_named) if port is None else open_named(str(port))
 

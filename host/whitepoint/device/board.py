@@ -120,6 +120,7 @@ class Board:
             while True:
                 try:
                     if run is None or run is not self._run:
+                        self._run = None
                         if failures:
                             self._confirm_same_board()
                         elif run is not None:  # `configure` or `read` took the board from this stream

@@ -7,6 +7,9 @@ from whitepoint.device.errors import WrongProtocolError
 from whitepoint.device.ports import Port
 from whitepoint.device.protocol import PROTOCOL
 
+# An emulated microcontroller runs a stock MicroPython, which can own up in no other way.
+EMULATED_BOARD_ID = b"EMULATED".hex()
+
 
 @dataclass(frozen=True)
 class Identity:
@@ -37,7 +40,9 @@ class Identity:
                 pins=_numbers(fields["pins"]),
                 saved_pins=_numbers(fields["saved"]),
                 settings_file=fields["stored"],
-                simulated=port.simulated or fields["simulated"] == "1",
+                simulated=port.simulated
+                or fields["simulated"] == "1"
+                or fields["board"] == EMULATED_BOARD_ID,
             )
         except (KeyError, ValueError) as error:
             raise WrongProtocolError(

@@ -1,10 +1,11 @@
 """Commands and messages over a port that may drop, damage or delay them."""
 
+import itertools
 import random
 import threading
 from collections import deque
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from whitepoint.device.errors import AtPromptError, ConnectionLostError, NoAnswerError, NoSensorError
@@ -12,9 +13,7 @@ from whitepoint.device.ports import Port
 from whitepoint.device.protocol import LineSplitter, Message, encode_command, parse_line
 from whitepoint.errors import DeviceError, InputError, WhitepointError
 
-_RESEND_S = 0.5
-_MOST_HELD = 4096
-_TAGS = range(100_000, 1_000_000)
+_FIRST_RESEND_S = 0.5
 
 
 class ClosedError(DeviceError):
@@ -33,35 +32,38 @@ class Link:
         self.port = port
         self.timeout_s = timeout_s
         self.closed = False
-        self.last_tag = random.SystemRandom().choice(_TAGS)  # so no earlier client's reply passes for ours
-        self._lock = threading.Lock()
+        # A random start, so that nothing said to an earlier client passes for ours.
+        self._commands = itertools.count(random.SystemRandom().randrange(900_000))
+        self._lock = threading.RLock()  # the collector may close an abandoned stream at any moment
         self._lines = LineSplitter()
-        self._held: deque[Arrival] = deque(maxlen=_MOST_HELD)
+        self._held: deque[Arrival] = deque()
         self._empty_at_s = port.wall_s()
         self._saw_prompt = False
         self._lost = False
 
-    def send(self, verb: str, fields: Mapping[str, object] = {}) -> bytes:
-        """Send a command under a new tag, without waiting for the reply."""
-        self.last_tag = self.last_tag + 1 if self.last_tag + 1 in _TAGS else _TAGS[0]
-        command = encode_command(self.last_tag, verb, fields)
-        self._write(command)
-        return command
+    def send(self, verb: str) -> None:
+        """Send a command without waiting for the reply."""
+        self._write(encode_command(self._new_tag(), verb, {}))
 
     def request(self, verb: str, fields: Mapping[str, object] = {}) -> dict[str, str]:
         """Send a command until it is answered, and return the reply. All that precedes it is dropped."""
         self._saw_prompt = False
-        command = self.send(verb, fields)
+        tag = self._new_tag()
+        command = encode_command(tag, verb, fields)
+        self._write(command)
         started_s = sent_s = self.port.monotonic_s()
+        resend_after_s = _FIRST_RESEND_S
         while True:
             now_s = self.port.monotonic_s()
             # Look again after noting the time: a host that was held up must not blame the board.
             while arrival := self.receive():
                 kind, reply = arrival.message
-                if reply.get("tag") == str(self.last_tag):
+                if reply.get("tag") == str(tag):
                     if kind != "ok":
                         raise _refusal(verb, reply.get("cause"))
                     return reply
+                if kind == "hello":  # it was still starting, and may not have heard
+                    resend_after_s = min(resend_after_s, _FIRST_RESEND_S)
                 if not self._held:
                     break
             if self._saw_prompt:
@@ -74,9 +76,10 @@ class Link:
                     f"no whitepoint firmware answers at {self.port.name}; "
                     "replug the board, or run `whitepoint flash`"
                 )
-            if self.port.monotonic_s() - sent_s >= _RESEND_S:
+            if self.port.monotonic_s() - sent_s >= resend_after_s:
                 self._write(command)
-                sent_s = self.port.monotonic_s()
+                # Ever more rarely, or the copies would swamp a board that is only slow.
+                sent_s, resend_after_s = self.port.monotonic_s(), 2 * resend_after_s
 
     def receive(self) -> Arrival | None:
         """The next intact message, or None after a short wait."""
@@ -98,35 +101,34 @@ class Link:
         with self._lock:
             self.port.close()
 
+    def _new_tag(self) -> int:
+        return 100_000 + next(self._commands) % 900_000
+
     def _read(self) -> bytes:
-        with self._lock:
-            self._make_ready()
-            now_s = self.port.wall_s()
-            data = self.port.read(wait=False)
-            if not data:
-                self._empty_at_s = now_s
-                data = self.port.read(wait=True)
-            self._lost = False
-            return data
+        with self._open_port() as port:
+            now_s = port.wall_s()
+            if data := port.read(wait=False):
+                return data
+            self._empty_at_s = now_s
+            return port.read(wait=True)
 
     def _write(self, data: bytes) -> None:
-        with self._lock:
-            self._make_ready()
-            self.port.write(data)
-            self._lost = False
+        with self._open_port() as port:
+            port.write(data)
 
-    def _make_ready(self) -> None:
-        """The port counts as lost until the operation that follows has succeeded."""
-        if self.closed:
-            raise ClosedError(f"{self.port.name} has been closed; connect again")
-        if self._lost:
+    @contextmanager
+    def _open_port(self) -> Iterator[Port]:
+        with self._lock:
+            if self.closed:
+                raise ClosedError(f"{self.port.name} has been closed; connect again")
             try:
-                self.port.reopen()
-            except DeviceError as error:
-                raise ConnectionLostError(
-                    f"lost the board at {self.port.name}; check its USB cable"
-                ) from error
-        self._lost = True
+                if self._lost:
+                    self.port.reopen()
+                    self._lost = False
+                yield self.port
+            except DeviceError as error:  # while it comes back, a port may also be busy or forbidden
+                self._lost = True
+                raise ConnectionLostError(str(error)) from error
 
 
 def _refusal(verb: str, cause: str | None) -> WhitepointError:

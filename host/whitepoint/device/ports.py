@@ -12,7 +12,7 @@ import serial
 from serial.tools import list_ports
 
 from whitepoint.device.errors import ConnectionLostError, NoBoardError, PortBusyError, PortPermissionError
-from whitepoint.errors import DeviceError
+from whitepoint.errors import DeviceError, InputError
 
 READ_WAIT_S = 0.25
 
@@ -72,10 +72,14 @@ def usb_ports() -> list[UsbPort]:
     ]
 
 
-def open_serial(name: str, *, dtr: bool = True, rts: bool = True) -> serial.Serial:
-    """Open a port for this program alone."""
+def open_serial(name: str) -> serial.Serial:
+    """Open a port for this program alone, with DTR and RTS high unless its name ends in "?dtr=0&rts=0"."""
+    name, _, query = name.partition("?")
+    options = set(query.lower().split("&")) - {""}
+    if unknown := options - {"dtr=0", "dtr=1", "rts=0", "rts=1"}:
+        raise InputError(f"a serial port has no option {min(unknown)!r}; it takes ?dtr=0, ?rts=0 or both")
     connection = serial.Serial(None, 115200, timeout=READ_WAIT_S, write_timeout=2, exclusive=True)
-    connection.port, connection.dtr, connection.rts = name, dtr, rts
+    connection.port, connection.dtr, connection.rts = name, "dtr=0" not in options, "rts=0" not in options
     try:
         connection.open()
     except _PORT_ERRORS as error:
@@ -118,10 +122,11 @@ class SerialPort:
     wall_s = staticmethod(time.time)
 
     def __init__(self, name: str, opener: Callable[[str], serial.Serial] = open_serial) -> None:
-        self.name = name
+        self.name = name.partition("?")[0]
+        self._options = name.removeprefix(self.name)
         self._opener = opener
         self._serial = opener(name)
-        self._usb = next((port for port in usb_ports() if port.device == name), None)
+        self._usb = next((port for port in usb_ports() if port.device == self.name), None)
 
     def read(self, wait: bool) -> bytes:
         try:
@@ -150,7 +155,7 @@ class SerialPort:
                 if not (same and self._usb.serial_number and self._usb.is_micropython):
                     raise self._lost()
                 self.name = same[0]
-        self._serial = self._opener(self.name)
+        self._serial = self._opener(self.name + self._options)
 
     def close(self) -> None:
         # RTS without DTR resets an ESP32, so RTS goes first. A pty or a lost port has neither.

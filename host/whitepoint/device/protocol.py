@@ -6,12 +6,15 @@ from typing import NamedTuple
 from zlib import crc32
 
 from whitepoint.chips import CHANNELS
+from whitepoint.device.settings import GAINS, MAX_FRAMES, MAX_INTEGRATION_MS
+from whitepoint.errors import InputError
 
 PROTOCOL = 1
 WRAP = 1 << 30  # of the board's times and sequence numbers
 STEP_MS = 2.78e-3
 MAX_LINE_BYTES = 512
 
+_WORD = re.compile(r'[!"%-)+-~]+')
 _MESSAGE = re.compile(rb"([a-z]+(?: [ -)+-~]*)?)\*([0-9A-F]{8})\r*")
 
 
@@ -34,7 +37,11 @@ class SentReading(NamedTuple):
 
 
 def encode_command(tag: int, verb: str, fields: Mapping[str, object]) -> bytes:
-    text = " ".join([str(tag), verb, *(f"{key}={value}" for key, value in fields.items())]).encode("ascii")
+    words = [str(tag), verb, *(f"{key}={value}" for key, value in fields.items())]
+    for word in words:
+        if not _WORD.fullmatch(word):
+            raise InputError(f"{word!r} cannot be sent to a board; use ASCII without spaces, #, $ or *")
+    text = " ".join(words).encode()
     return b"#%s*%08X\r" % (text, crc32(text))
 
 
@@ -67,7 +74,11 @@ def parse_reading(fields: Mapping[str, str]) -> SentReading:
         possible = (
             len(sent.counts) == len(sent.spread) == len(CHANNELS[sent.chip])
             and all(0 <= count <= 0xFFFF for count in sent.counts + sent.spread)
-            and all(0 < number < WRAP for number in (sent.frames, sent.gain, sent.integration_ms))
+            and 1 <= sent.frames <= MAX_FRAMES
+            and sent.gain in GAINS[sent.chip]
+            and 1 <= sent.integration_ms < 1.001 * MAX_INTEGRATION_MS
+            and sent.flicker_hz in (None, 0, 100, 120)
+            and set(sent.flags) <= {"clipped", "unsteady"}
             and all(0 <= number < WRAP for number in (sent.sequence, sent.ticks_ms))
         )
     except KeyError as error:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from whitepoint.device.errors import NoAnswerError, NoSensorError
 from whitepoint.device.link import Arrival, Link
 
-_PROBE_AFTER_S = 1.0
+_FIRST_PROBE_S = 1.0
 _SENSOR_FAULTS = {
     "no-sensor": "does not answer",
     "bus": "stopped answering",
@@ -18,35 +18,38 @@ _SENSOR_FAULTS = {
 class Run:
     def __init__(self, link: Link, verb: str, settings: Mapping[str, object]) -> None:
         self._link = link
-        link.request(verb, settings)
-        self._tag = str(link.last_tag)
+        self._tag = link.request(verb, settings)["tag"]
+        self._delivered: str | None = None  # the last sequence number, lest a repeated line count twice
 
     def next_reading(self, max_age_s: float) -> Arrival:
         """Wait for as long as the board says that it is measuring: its own waits are bounded."""
         link, port = self._link, self._link.port
-        quiet_since_s, unanswered, sequence = port.monotonic_s(), 0, None
+        quiet_since_s, probe_after_s = port.monotonic_s(), _FIRST_PROBE_S
+        unanswered_s, sequence = 0.0, None
         while True:
             arrival = link.receive()
             if arrival is None:
-                if port.monotonic_s() - quiet_since_s >= _PROBE_AFTER_S:
-                    if unanswered * _PROBE_AFTER_S >= link.timeout_s:
+                if port.monotonic_s() - quiet_since_s >= probe_after_s:
+                    if unanswered_s >= link.timeout_s:
                         raise NoAnswerError(f"the board at {port.name} has gone silent; replug it")
                     link.send("status")
-                    quiet_since_s, unanswered = port.monotonic_s(), unanswered + 1
+                    quiet_since_s, probe_after_s = port.monotonic_s(), min(2 * probe_after_s, link.timeout_s)
+                    unanswered_s += probe_after_s
                 continue
             kind, fields = arrival.message
             is_ours = fields.get("run") == self._tag
             if kind == "hello":
                 raise NoAnswerError(f"the board at {port.name} was reset; check its power and cable")
             if kind == "ok" and "run" in fields:
-                sequence, unanswered = sequence or fields.get("seq"), 0
+                sequence, unanswered_s = sequence or fields.get("seq"), 0.0
                 if not is_ours or fields.get("seq") != sequence:
                     raise self._not_arriving()
             elif kind == "fault" and is_ours:
                 fault = _SENSOR_FAULTS.get(fields.get("cause", ""), "has failed")
                 raise NoSensorError(f"the sensor at {port.name} {fault}; check its four wires")
-            elif kind == "reading" and is_ours:
+            elif kind == "reading" and is_ours and fields.get("seq") != self._delivered:
                 if port.wall_s() - arrival.not_before_s <= max_age_s:
+                    self._delivered = fields.get("seq")
                     return arrival
                 # More may be queued, even on the board. A request drops all that precedes its reply.
                 if link.request("status").get("run") != self._tag:
