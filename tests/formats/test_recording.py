@@ -134,4 +134,4 @@ def test_a_damaged_or_newer_one_gets_a_message(tmp_path, old, new, message):
     path = record(tmp_path / "r.csv")
     path.write_text(path.read_text().replace(old, new))
     with pytest.raises(InputError, match=message):
-        read_readings(path)
+        read_readings(path).whole()
