@@ -15,7 +15,7 @@ _FREQUENCY_HZ = const(400_000)
 # (SDA, SCL). No list has a pin that its processor needs for flash, PSRAM or USB.
 _RP2_PINS = ((4, 5), (22, 23), (2, 3), (12, 13), (16, 17), (6, 7), (8, 9), (0, 1), (20, 21))
 _ESP32_PINS = {
-    "ESP32": ((21, 22), (23, 22), (19, 18)),
+    "ESP32": ((21, 22),),  # its modules differ in which other pins carry flash
     "ESP32S2": ((8, 9), (41, 40), (3, 4), (7, 6)),
     "ESP32S3": ((8, 9), (41, 40), (3, 4), (7, 6), (5, 6)),
     "ESP32C3": ((5, 6), (6, 7), (8, 9)),

@@ -137,7 +137,7 @@ def test_lost_usb_is_waited_for(caplog):
     assert watch.outlast()[0].missed == pytest.approx(15 / 0.147, rel=0.06)
     assert "is unplugged (still trying)" in caplog.text
     watch.rig.unplug()
-    with pytest.raises(ConnectionLostError, match="check its USB cable"):
+    with pytest.raises(ConnectionLostError, match="is unplugged"):
         next(watch.readings)
 
 

@@ -11,7 +11,7 @@ SAMPLE = Path(__file__).with_name("whitepoint-v1.json")
 # Pins that carry flash, PSRAM or USB, or the Pico W's radio and the Pico's VBUS.
 FORBIDDEN = {
     "RP2040": {24, 25, 29},
-    "ESP32": {*range(6, 12), 16, 17, 1, 3},
+    "ESP32": {*range(6, 12), 16, 17, 18, 23, 1, 3},
     "ESP32-S2": {*range(26, 33), 19, 20},
     "ESP32S3": {*range(26, 38), 19, 20},
     "ESP32-C3": set(range(11, 20)),

@@ -101,9 +101,7 @@ class Board:
             yield from self._readings("start", patience_s, max_age_s)
 
     def close(self) -> None:
-        if not self._link.closed:
-            self._stop()
-            self._link.close()
+        self._link.close()
 
     def __enter__(self) -> Self:
         return self
@@ -147,18 +145,14 @@ class Board:
                 succession, failures = "next", 0
                 yield reading
         finally:
-            if run is self._run:
-                self._stop()
+            if run is not None and run is self._run:
+                self._run = None
+                with suppress(DeviceError):
+                    self._link.send("stop")
 
     def _confirm_same_board(self) -> None:
         if self.identify().board_id != self.identity.board_id:
             raise DeviceError(f"another board has replaced the one at {self.port.name}; connect again")
-
-    def _stop(self) -> None:
-        if self._run is not None:
-            self._run = None
-            with suppress(DeviceError):
-                self._link.send("stop")
 
     def _reading(self, arrival: Arrival, succession: Succession) -> Reading:
         try:

@@ -31,7 +31,7 @@ class Link:
     def __init__(self, port: Port, timeout_s: float) -> None:
         self.port = port
         self.timeout_s = timeout_s
-        self.closed = False
+        self._closed = False
         # A random start, so that nothing said to an earlier client passes for ours.
         self._commands = itertools.count(random.SystemRandom().randrange(900_000))
         self._lock = threading.RLock()  # the collector may close an abandoned stream at any moment
@@ -97,9 +97,14 @@ class Link:
             self._write(b"\x03\x02\x04")
 
     def close(self) -> None:
-        self.closed = True
-        with self._lock:
-            self.port.close()
+        """Leave the board idle, and free the port."""
+        if not self._closed:
+            self._closed = True  # first, so that a thread that is reading lets go of the lock
+            with self._lock:
+                if not self._lost:
+                    with suppress(DeviceError):
+                        self.port.write(encode_command(self._new_tag(), "stop", {}))
+                self.port.close()
 
     def _new_tag(self) -> int:
         return 100_000 + next(self._commands) % 900_000
@@ -119,7 +124,7 @@ class Link:
     @contextmanager
     def _open_port(self) -> Iterator[Port]:
         with self._lock:
-            if self.closed:
+            if self._closed:
                 raise ClosedError(f"{self.port.name} has been closed; connect again")
             try:
                 if self._lost:
