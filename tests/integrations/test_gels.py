@@ -36,7 +36,7 @@ def test_a_magenta_dye_of_density_0_3_is_matched_by_a_full_minus_green():
 
 def test_small_shifts_need_no_gel_and_large_ones_a_stack():
     assert nearest_gels(-5) == ()
-    assert [gel.name for gel in nearest_gels(-215)] == ["LEE 201 Full CTB", "LEE 202 1/2 CTB"]
+    assert [gel.name for gel in nearest_gels(-215)] == ["LEE 201 Full CTB", "LEE 202 Half CTB"]
 
 
 @given(st.floats(-400, 400), st.sampled_from(list(TEMPERATURE_GELS)))

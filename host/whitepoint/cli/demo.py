@@ -54,5 +54,6 @@ def command(
     sensor = options.open_sensor(board, mode, calibration, model, frames=1)
     with Instrument(sensor, studio, camera) as instrument:
         app = live_app(instrument, profile)
-        click.echo(describe_board(instrument), err=True)
+        hint = " If a board is attached, name it with --port." if studio and not port else ""
+        click.echo(describe_board(instrument) + hint, err=True)
         serve(app, http_port, open_browser=not no_browser)

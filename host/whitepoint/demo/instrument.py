@@ -155,10 +155,16 @@ class Instrument:
                 self._take_reading()
                 self._stopping.wait(started_s + SHORTEST_CYCLE_S - time.monotonic())
             except DeviceError as error:
-                with self.changing():
-                    self.sample, self.connection_problem = None, str(error)
-                    self._smoother.reset()
+                self._lose_contact(str(error))
                 self._stopping.wait(RETRY_S)
+            except Exception:  # the page must not go on showing the last reading as live
+                self._lose_contact("reading has failed; the terminal says why")
+                raise
+
+    def _lose_contact(self, problem: str) -> None:
+        with self.changing():
+            self.sample, self.connection_problem = None, problem
+            self._smoother.reset()
 
     def _take_reading(self) -> None:
         board, check_flicker = self.sensor.board, self.flicker.due

@@ -41,4 +41,6 @@ class Perception:
 
 
 def _row(what: str, seen: "vision.Visibility | None") -> dict[str, Any]:
-    return {"what": what, "normal": seen and seen.normal, "personal": seen and seen.personal}
+    if seen is None:
+        return {"what": what, "normal": None, "personal": None, "sentence": ""}
+    return {"what": what, "normal": seen.normal, "personal": seen.personal, "sentence": seen.sentence}

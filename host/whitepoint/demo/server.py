@@ -17,6 +17,7 @@ from whitepoint.errors import InputError
 # Browsers remember the webcam permission by port, so the same one is used whenever it is free.
 USUAL_PORT = 7343
 THREADS = 12  # each open tab keeps one waiting for the next reading
+IN_MEMORY_BYTES = 2**24  # a larger response would go through a temporary file, and a frame is 6.5 MB
 
 
 @contextmanager
@@ -25,7 +26,9 @@ def running(app: Flask, http_port: int | None = 0) -> Iterator[str]:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     channels: dict[int, socket.socket] = {}
     listener = _listen(http_port)
-    server: Any = create_server(app, channels, sockets=[listener], threads=THREADS)
+    server: Any = create_server(
+        app, channels, sockets=[listener], threads=THREADS, outbuf_overflow=IN_MEMORY_BYTES
+    )
     thread = threading.Thread(target=server.run, name="http", daemon=True)
     thread.start()
     try:

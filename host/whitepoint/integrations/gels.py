@@ -23,7 +23,7 @@ class Gel(NamedTuple):
 
 
 def _series(colour: str, shifts: dict[str, float]) -> list[Gel]:
-    strengths = ("Full", "1/2", "1/4", "1/8")
+    strengths = ("Full", "Half", "Quarter", "Eighth")
     return [
         Gel(f"{product} {strength} {colour}", shift)
         for strength, (product, shift) in zip(strengths, shifts.items(), strict=False)

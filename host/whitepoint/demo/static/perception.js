@@ -26,8 +26,8 @@ export function showProfile({ name = "You", note, needs_recolouring: usable }) {
 const verdict = (steps) => (steps === null ? "–" : `${steps >= 1 ? "visible" : "hidden"} ${(Math.floor(steps * 10) / 10).toFixed(1)}`);
 
 export function showVisibility(rows) {
-  byId("visibility").tBodies[0].replaceChildren(...rows.map(({ what, normal, personal }) => {
-    const row = element("tr", "");
+  byId("visibility").tBodies[0].replaceChildren(...rows.map(({ what, normal, personal, sentence }) => {
+    const row = Object.assign(element("tr", ""), { title: sentence });
     row.append(Object.assign(element("th", what), { scope: "row" }), element("td", verdict(normal)), element("td", verdict(personal)));
     return row;
   }));

@@ -39,6 +39,7 @@ export function showFigures({ light, reading, studio, mode, calibrated }) {
   write("calibration", calibrated ? "in use" : "none");
   write("xy", orDash(light?.xy, (xy) => xy.map((value) => value.toFixed(4)).join(", ")));
   write("gains", orDash(light?.gains, ([red, , blue]) => `${red.toFixed(3)}, ${blue.toFixed(3)}`));
+  byId("save-spectrum").style.visibility = light ? "" : "hidden";
   write("exposure", reading ? `gain ${reading.gain}× · ${Number(reading.integration_ms.toPrecision(3))} ms` : "");
 }
 
