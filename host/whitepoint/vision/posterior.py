@@ -17,7 +17,7 @@ from whitepoint.vision.eye import ELONGATION, LOG_WIDTH, PER_SITE, SHARED, Eye, 
 LAPSE_RATE = 0.05
 MOST_SITES = 32
 _TYPICAL_LOG_WIDTH = np.log(0.004)
-_SITE_SD = (0.25, 0.25, 0.6)
+_SITE_SD = (0.25, 0.25, 0.6)  # of log width, log ratio and shear
 _NOISE_GUESS, _NOISE_GUESS_WORTH = 0.25, 1.0  # a log SD, and how many answers it counts as
 # Queries crowd around the confusion line, where the curvature at the mode overstates what is known of it.
 _LINE_WIDENING = 1.4
@@ -80,10 +80,8 @@ class Likelihood:
         slope, curvature = residuals.copy(), np.ones_like(residuals)
         beyond = residuals[..., self.at_end]
         hazard = np.exp(-0.5 * beyond**2 - _LOG_ROOT_2PI - log_density[..., self.at_end])
-        slope[..., self.at_end], curvature[..., self.at_end] = (
-            hazard,
-            np.clip(hazard * (hazard - beyond), 0, 1),
-        )
+        slope[..., self.at_end] = hazard
+        curvature[..., self.at_end] = np.clip(hazard * (hazard - beyond), 0, 1)
         trust = density / (density + self.lapse)
         return trust * slope, trust * curvature, residuals
 
@@ -98,7 +96,7 @@ def fit_posterior(answers: Answers, sites: np.ndarray | None = None) -> Posterio
     modes[:, LOG_WIDTH] += np.median(likelihood.observed - steps.log_thresholds(modes), axis=1)
     predicted = steps.log_thresholds(modes)
     noise = np.full((len(modes), 1), 0.8)  # starting wide keeps early misfits from being taken for lapses
-    for _ in range(40):
+    for _ in range(40):  # Gauss-Newton, trying several lengths of each step at once
         slope, curvature, _ = likelihood.scores(predicted, noise)
         jacobian = steps.jacobian(modes) / noise[..., None]
         information = jacobian.mT @ (curvature[..., None] * jacobian)
@@ -106,9 +104,8 @@ def fit_posterior(answers: Answers, sites: np.ndarray | None = None) -> Posterio
         gradient = np.einsum("kn,knp->kp", slope, jacobian) - precisions * (modes - means)
         trials = modes + _STEP_LENGTHS[:, None, None] * np.einsum("kpq,kq->kp", covariances, gradient)
         predictions = steps.log_thresholds(trials)
-        heights = likelihood.log_total(predictions, noise) - 0.5 * (precisions * (trials - means) ** 2).sum(
-            -1
-        )
+        log_priors = -0.5 * (precisions * (trials - means) ** 2).sum(-1)
+        heights = likelihood.log_total(predictions, noise) + log_priors
         best = heights.argmax(0)
         modes, predicted, height = trials[best, rows], predictions[best, rows], heights[best, rows]
         previous_noise, noise = noise, _next_noise(likelihood, predicted, noise, covariances * information)
@@ -128,7 +125,7 @@ def _next_noise(
 ) -> np.ndarray:
     """Re-estimate the noise, discounting the degrees of freedom that the fit has used."""
     slope, curvature, residuals = likelihood.scores(predicted, noise)
-    # Each answer's expected squared residual less 1 is slope × residual, less its trust where it is exact.
+    # Solves Σ slope × residual = Σ trust in the exact answers, with each side's negative terms moved across.
     squares = np.maximum(slope * residuals, 0).sum(1)
     freedom = (curvature * ~likelihood.at_end).sum(1) - np.minimum(slope * residuals, 0).sum(1)
     freedom = np.maximum(freedom - used.sum((1, 2)), 0) + _NOISE_GUESS_WORTH

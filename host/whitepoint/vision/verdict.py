@@ -11,6 +11,7 @@ _NORMAL, _PROTAN, _DEUTAN, _TRITAN, _OTHER = range(len(KINDS))
 LONGEST_THRESHOLD = 0.3  # in xy; no display shows a longer step
 # Red-green over blue-yellow threshold. Sizes alone depend on the display and on how cautious a person is.
 NORMAL_BALANCE, TRITAN_BELOW, RED_GREEN_ABOVE = 0.6, 0.28, 1.3
+_NEVER_NORMAL = 2.2  # a balance that marks a weakness however small the thresholds
 _LONGEST_NORMAL_RATIO = 5.5
 _FARTHEST_MISS_DEG = 20
 _SURELY_NORMAL_RED_GREEN, _SURELY_NORMAL_TRITAN = 0.006, 0.012  # inside the Cambridge Colour Test's limits
@@ -49,7 +50,7 @@ def classify_metrics(
     long = major / minor > _LONGEST_NORMAL_RATIO
     balance = red_green / tritan
     misses = np.array([line_error_deg(lines, point, sites) for point in STANDARD_POINTS.values()])
-    weak_red_green = balance > np.where(red_green > _SURELY_NORMAL_RED_GREEN, RED_GREEN_ABOVE, 2.2)
+    weak_red_green = balance > np.where(red_green > _SURELY_NORMAL_RED_GREEN, RED_GREEN_ABOVE, _NEVER_NORMAL)
     weak_tritan = (balance < TRITAN_BELOW) & (tritan > _SURELY_NORMAL_TRITAN)
     # Only a long ellipse says reliably where it points.
     kinds = np.select(
