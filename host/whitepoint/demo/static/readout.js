@@ -56,6 +56,6 @@ export function showReference({ light, reference }) {
 
 function gelAdvice({ gels, remaining_mired: remaining, tint_gels: tintGels }) {
   const names = (stack) => stack.map(([name]) => name).join(" + ");
-  const warmth = gels.length ? `${names(gels)} (leaves ${signed(remaining, 0)})` : "No warming or cooling gel needed";
+  const warmth = gels.length ? `${names(gels)} (leaves\u00a0${signed(remaining, 0)})` : "No warming or cooling gel needed";
   return tintGels.length ? `${warmth}\nroughly ${names(tintGels)}` : warmth;
 }
