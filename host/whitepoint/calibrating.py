@@ -3,21 +3,37 @@
 from collections.abc import Sequence
 from datetime import datetime
 from os import PathLike
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy.special import chdtri
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import chdtrc
 
+from whitepoint.chips import CHANNELS
 from whitepoint.errors import CalibrationError, InputError
 from whitepoint.estimation.calibration import Calibration
+from whitepoint.estimation.estimator import Estimator
+from whitepoint.estimation.light import Light, Status
+from whitepoint.estimation.model import Model
 from whitepoint.estimation.unit_fit import UnitFit, fit_units
-from whitepoint.spectra.grid import Floats
+from whitepoint.spectra.grid import Floats, angle_deg
 from whitepoint.spectra.references import Reference
 from whitepoint.spectra.units import Design
 
+if TYPE_CHECKING:
+    from whitepoint.device.board import Board
+
 MOST_REFERENCES = 32
-# A reference is refused when a unit would read it this strangely less often than this.
-_REFUSAL_CHANCE = 1e-5
+_MOST_READINGS = 8
+_LEAST_COUNTS = 300  # in an average channel, over a reading's frames
+# A reference is refused when a unit would read it this strangely less often than this ...
+_REFUSAL_CHANCE = 5e-4
+# ... or when its colour is this far from what the uncalibrated model sees.
+_BOUNDS_APART, _DEGREES_APART = 2.0, 4.0
+_ADVICE = "check the reference, and that only its light reaches the sensor"
+# A real unit is more than gains, shifts and stray light. Where several lights show that, each is trusted less.
+_SLACKS = (1.0, 1.7, 3.0, 5.0)
+_COMFORTABLE_CHANCE = 0.05
 # Channel ratios that vary more than this between readings did not come from one steady light.
 _LARGEST_SPREAD = 0.1
 
@@ -41,22 +57,22 @@ def calibrate(sensor: str | Design, captures: Sequence[Capture], diffuser: str =
         strict=True,
     )
 
-    def fit(chosen: list[int]) -> UnitFit:
-        parts = (
-            means,
-            [light.spectrum for light in references],
-            [light.doubts for light in references],
-            errors,
-        )
-        return fit_units(design, *(np.array(part)[chosen][None] for part in parts))
+    def fit(chosen: list[int], slack: float) -> UnitFit:
+        parts = (means, [light.spectrum for light in references], [light.doubts for light in references], errors)
+        counts, spectra, doubts, noise = (np.array(part)[chosen][None] for part in parts)
+        return fit_units(design, counts, spectra, doubts, noise, slack)
 
     for index, light in enumerate(references):
-        if _is_unlikely(alone := fit([index])):
+        _check_colour(design, means[index], light)
+        if _chance(alone := fit([index], _SLACKS[2])) < _REFUSAL_CHANCE:
             raise CalibrationError(
-                f"the readings do not look like {light.name} on any {design.name.upper()} (misfit {_misfit(alone):.1f}, "
-                "where about 1 is usual); check the reference, and that only its light reaches the sensor"
+                f"the readings do not look like {light.name} on any {design.name.upper()} (misfit "
+                f"{_misfit(alone):.1f}, where about 1 is usual); {_ADVICE}"
             )
-    if _is_unlikely(together := fit(list(range(len(references))))):
+    for slack in _SLACKS:
+        if _chance(together := fit(list(range(len(references))), slack)) > _COMFORTABLE_CHANCE or len(references) == 1:
+            break
+    if len(references) > 1 and _chance(together) < _REFUSAL_CHANCE:
         raise CalibrationError(
             f"no one unit explains all these references together (misfit {_misfit(together):.1f}); "
             "check that each goes with its readings, and that the diffuser stayed the same"
@@ -73,6 +89,40 @@ def calibrate(sensor: str | Design, captures: Sequence[Capture], diffuser: str =
         diffuser,
         datetime.now().astimezone().isoformat(timespec="seconds"),
     )
+
+
+def design_of(model: Model) -> Design:
+    """The sensor that a model was trained for."""
+    if model.sensor in CHANNELS:
+        return Design.of_chip(model.sensor)
+    return Design.of_responses(model.sensor, dict(zip(model.channels, model.tables["response"], strict=True)))
+
+
+def capture(board: "Board", duration_s: float = 2.0) -> Floats:
+    """A few seconds of a board's readings, as basic counts that are fit to calibrate with."""
+    readings = [board.read()]
+    while (
+        len(readings) < _MOST_READINGS
+        and readings[-1].device_time_ms - readings[0].device_time_ms < 1000 * duration_s
+    ):
+        readings.append(board.read())
+    return usable_counts(
+        np.array([reading.basic_counts for reading in readings]),
+        np.array([reading.exposure for reading in readings]),
+        np.array([reading.trouble or "ok" for reading in readings]),
+    )
+
+
+def usable_counts(basic_counts: Floats, exposure: Floats | None, trouble: NDArray[np.str_]) -> Floats:
+    """The rows without trouble, provided that they are most of the rows and bright enough."""
+    good = trouble == "ok"
+    if good.sum() * 2 <= len(good):
+        raise CalibrationError(
+            f"most readings are {' or '.join(sorted(set(trouble[~good])))}; take them again in steady light that does not clip"
+        )
+    if exposure is not None and np.median(basic_counts[good].mean(1) * exposure[good]) < _LEAST_COUNTS:
+        raise CalibrationError("the light is too dim to calibrate with; bring the sensor closer to it")
+    return basic_counts[good]
 
 
 def _mean_shares(design: Design, basic_counts: ArrayLike, name: str) -> tuple[Floats, Floats]:
@@ -97,5 +147,21 @@ def _misfit(fit: UnitFit) -> float:
     return float(np.sqrt(fit.chi_square[0] / fit.degrees_of_freedom))
 
 
-def _is_unlikely(fit: UnitFit) -> bool:
-    return not fit.chi_square[0] < chdtri(fit.degrees_of_freedom, _REFUSAL_CHANCE)
+def _chance(fit: UnitFit) -> float:
+    """That a unit reads its references at least this strangely."""
+    return float(np.nan_to_num(chdtrc(fit.degrees_of_freedom, fit.chi_square[0])))
+
+
+def _check_colour(design: Design, shares: Floats, reference: Reference) -> None:
+    """The shipped model knows real lamps, so it tells a wrong reference sooner than gains and shifts can."""
+    if design.name not in CHANNELS:
+        return
+    seen, claimed = Estimator.load(design.name, "incident").estimate(shares), Light.from_spectrum(reference.spectrum)
+    if seen.status == Status.IMPOSSIBLE:
+        raise CalibrationError(f"no light gives the readings of {reference.name} on a working sensor; run `whitepoint doctor`")
+    apart_deg = float(angle_deg(seen.white_point(), np.array(claimed.white_point())))
+    if apart_deg > _BOUNDS_APART * seen.uncertainty_deg + _DEGREES_APART:
+        colours = [f"{light.cct_k:.0f} K" if light.cct_k else "strongly coloured" for light in (seen, claimed)]
+        raise CalibrationError(
+            f"the readings ({colours[0]}) do not look like {reference.name} ({colours[1]}, {apart_deg:.0f}° away); {_ADVICE}"
+        )

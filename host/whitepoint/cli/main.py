@@ -32,7 +32,9 @@ EXTRA_WITH_MODULE = {
     "threadpoolctl": "train",
     "rawpy": "photos",
     "tifffile": "photos",
-    "cv2": "photos",
+    "exiv2": "photos",
+    "lxml": "photos",
+    "cv2": "studies",
 }
 
 

@@ -15,11 +15,12 @@ from whitepoint.spectra.units import Design
 
 _STEPS = 4
 # What no reference can explain, in log counts: reading noise and the shape of each passband.
-_BASE_ERROR = 0.012
+_BASE_ERROR = 0.008
 # The part of a count that came from outside the passband is known this well ...
-_LEAK_ERROR = 0.1
+_LEAK_ERROR = 0.05
 # ... and this much stray light may come or go, so a channel that the light hardly excites says little.
-_STRAY_ERROR = 0.0006
+_STRAY_ERROR = 0.0003
+_USUAL_SKIRT_DEPTH = 0.5
 _ANY_LEVEL = 30.0
 _PROBES = np.array([blackbody(6000), blackbody(2850), band(450, 10, 12) + band(590, 80, 60)])
 
@@ -37,12 +38,13 @@ class UnitFit:
 
 
 def fit_units(
-    design: Design, counts: Floats, spectra: Floats, doubts: Floats, noise: Floats | float = 0.0
+    design: Design, counts: Floats, spectra: Floats, doubts: Floats, noise: Floats | float = 0.0, slack: float = 1.0
 ) -> UnitFit:
     """Fit several units at once.
 
     `counts` is (units, lights, channels) with relative standard error `noise`; `spectra` is (units, lights, 141)
-    at any level; `doubts` is (units, lights, k, 141), as in `Reference`.
+    at any level; `doubts` is (units, lights, k, 141), as in `Reference`. `slack` multiplies the errors
+    that the unit's description is allowed.
     """
     unit_count, light_count, channel_count = counts.shape
     prior_mean, prior = _prior(design)
@@ -54,7 +56,7 @@ def fit_units(
         miss = (miss - miss.mean(-1, keepdims=True)).reshape(unit_count, -1)
         innovation = (miss + np.einsum("uop,up->uo", jacobian, estimate - prior_mean))[..., None]
         shared = jacobian @ prior
-        spread = shared @ jacobian.mT + _reading_covariance(design, estimate, filters, spectra, doubts, noise)
+        spread = shared @ jacobian.mT + _reading_covariance(design, estimate, filters, spectra, doubts, noise, slack)
         weighted = np.linalg.solve(spread, innovation)
         estimate = prior_mean + (shared.mT @ weighted)[..., 0]
         estimate[:, channel_count:-1] = estimate[:, channel_count:-1].clip(-20, 20)
@@ -73,7 +75,7 @@ def fit_units(
 def _prior(design: Design) -> tuple[Floats, Floats]:
     """Mean and covariance of (log gains, shifts, stray light)."""
     count = len(design.channels)
-    tint = 0.06 * np.log(_centres_nm(design) / 560)
+    tint = units.DIFFUSER_TILT * np.log(_centres_nm(design) / 560)
     covariance = np.zeros((2 * count + 1, 2 * count + 1))
     covariance[:count, :count] = np.diag((1.1 * units.LOG_GAIN) ** 2 + (0.6 * design.odd_log_gain) ** 2)
     covariance[:count, :count] += np.outer(tint, tint)
@@ -101,13 +103,16 @@ def _predict(design: Design, estimate: Floats, spectra: Floats) -> tuple[Floats,
 
 
 def _reading_covariance(
-    design: Design, estimate: Floats, filters: Floats, spectra: Floats, doubts: Floats, noise: Floats | float
+    design: Design, estimate: Floats, filters: Floats, spectra: Floats, doubts: Floats, noise: Floats | float, slack: float
 ) -> Floats:
     response = filters + (estimate[:, -1, None, None] + 1e-4) * design.stray_response
     counts = spectra @ response.mT
     leaked = spectra @ (filters * design.outside_passband(filters)).mT / counts
     unfiltered = (spectra @ design.stray_response)[..., None] / counts
-    variance = _BASE_ERROR**2 + noise**2 + (_LEAK_ERROR * leaked) ** 2 + (_STRAY_ERROR * unfiltered) ** 2
+    # A wider filter passes more of any light, as a higher gain does; only lines on its skirts tell them apart.
+    skirts = spectra @ (filters * design.skirt_depth(filters)).mT / counts - _USUAL_SKIRT_DEPTH
+    errors = (_BASE_ERROR, units.SKIRT_STEEPNESS * skirts, _LEAK_ERROR * leaked, _STRAY_ERROR * unfiltered)
+    variance = noise**2 + slack**2 * sum(error**2 for error in errors)
     changes = doubts @ response[:, None].mT / counts[:, :, None]
     blocks = changes.mT @ changes + variance[..., None] * np.eye(counts.shape[-1]) + _ANY_LEVEL**2
     size = counts[0].size

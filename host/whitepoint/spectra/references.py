@@ -54,7 +54,7 @@ class Reference:
         elif kind == "daylight":
             mired, ripple = (25 if family == "daylight" and not temperature else 10), 0.025
         else:
-            mired, ripple = 10, 0.08
+            mired, ripple = 10, 0.05
         # Window glass and lamp coatings take an unknown part of the infrared.
         return cls(name, spectrum, _doubts(spectrum, kind, WAVELENGTHS_NM > 740, mired, ripple))
 

@@ -18,7 +18,7 @@ class Filter(NamedTuple):
     peak_nm: float
     half_height_nm: tuple[float, float]
     tenth_height_nm: tuple[float, float]
-    floor: float  # the mean response outside the band, where the chip's `leak` is 1
+    leak: float = 0.0  # the mean response outside the band
 
     def passband(self) -> Floats:
         half = np.abs(np.subtract(self.half_height_nm, self.peak_nm))
@@ -28,7 +28,7 @@ class Filter(NamedTuple):
 
     def response(self, leak: Floats) -> Floats:
         passband = self.passband()
-        return self.height * passband + self.floor * leak * (1 - passband)
+        return self.height * passband + leak * (1 - passband)
 
 
 def _curve(height_at_nm: dict[int, float]) -> Floats:
@@ -37,40 +37,34 @@ def _curve(height_at_nm: dict[int, float]) -> Floats:
 
 @cache
 def _as7341() -> dict[str, Floats]:
-    # Heights are at equal gain with F8's peak as 1. The leak is 1 on average over 800-1000 nm.
+    # Heights are at equal gain with F8's peak as 1. All eight filters leak alike up to 800 nm.
     leak = _curve(
-        {
-            500: 0,
-            550: 0.2,
-            600: 0.3,
-            650: 0.67,
-            725: 1.2,
-            775: 1.4,
-            825: 1.47,
-            875: 1.07,
-            925: 0.87,
-            975: 0.73,
-            1050: 0.45,
-        }
+        {500: 0, 550: 0.003, 595: 0.003, 625: 0.01, 650: 0.0105, 725: 0.018, 775: 0.021, 825: 0.022}
     )
+    infrared = _curve(
+        {825: 1.47, 875: 1.07, 925: 0.87, 975: 0.73, 1025: 0.53, 1050: 0.47}
+    )  # mean 1 over 800-1000
     filters = {
-        "F1": Filter(0.165, 417, (405, 431), (399, 437), 0.0135),
-        "F2": Filter(0.303, 445, (431, 460), (423, 468), 0.0150),
-        "F3": Filter(0.378, 477, (461, 496), (450, 510), 0.0150),
-        "F4": Filter(0.486, 516, (497, 537), (483, 553), 0.0165),
-        "F5": Filter(0.585, 555, (537, 576), (522, 594), 0.0135),
-        "F6": Filter(0.653, 589, (572, 612), (558, 628), 0.0165),
-        "F7": Filter(0.759, 627, (605, 654), (585, 680), 0.0160),
-        "F8": Filter(1.000, 679, (655, 707), (637, 726), 0.0135),
+        "F1": Filter(0.165, 417, (405, 431), (399, 437), 0.0129),
+        "F2": Filter(0.303, 445, (431, 460), (423, 468), 0.0155),
+        "F3": Filter(0.378, 477, (461, 496), (450, 510), 0.0155),
+        "F4": Filter(0.486, 516, (497, 537), (483, 553), 0.0180),
+        "F5": Filter(0.585, 555, (537, 576), (522, 594), 0.0129),
+        "F6": Filter(0.653, 589, (572, 612), (558, 628), 0.0183),
+        "F7": Filter(0.759, 627, (605, 654), (585, 680), 0.0167),
+        "F8": Filter(1.000, 679, (655, 707), (637, 726), 0.0130),
     }
-    curves = {name: spec.response(leak) for name, spec in filters.items()}
+    curves = {
+        name: spec.response(np.where(WAVELENGTHS_NM < 800, leak, spec.leak * infrared))
+        for name, spec in filters.items()
+    }
     curves["Clear"] = _curve(
         {380: 0, 390: 0.01, 400: 0.06, 410: 0.11, 450: 0.17, 500: 0.24, 600: 0.34, 700: 0.43, 750: 0.44}
         | {800: 0.43, 850: 0.38, 900: 0.29, 1000: 0.09, 1050: 0.03}
     )
     infrared_leak = _curve({500: 0, 550: 0.011, 600: 0.03, 650: 0.036, 725: 0.053, 800: 0.055, 900: 0})
-    curves["NIR"] = Filter(1.60, 915, (872, 975), (833, 1050), 1).response(infrared_leak)
-    curves["Flicker"] = Filter(4.45, 776, (553, 940), (447, 1038), 0).passband() * 4.45
+    curves["NIR"] = Filter(1.60, 915, (872, 975), (833, 1050)).response(infrared_leak)
+    curves["Flicker"] = Filter(4.45, 776, (553, 940), (447, 1038)).passband() * 4.45
     return {name: 3.49 * STEP_NM * curve for name, curve in curves.items()}
 
 
@@ -91,10 +85,10 @@ def _as7343() -> dict[str, Floats]:
         "F6": (Filter(0.690, 640, (616, 667), (598, 685), 0.0065), 1.82),
         "F7": (Filter(0.800, 688, (663, 716), (640, 741), 0.0075), 1.70),
         "F8": (Filter(0.704, 745, (721, 785), (699, 801), 0.0045), 0.87),
-        "NIR": (Filter(0.401, 855, (831, 883), (806, 898), 0.0035), 4.86),
+        "NIR": (Filter(0.401, 855, (831, 883), (806, 898), 0.0037), 4.86),
     }
-    curves = {name: scale * spec.response(leak) for name, (spec, scale) in filters.items()}
-    curves["NIR"] *= WAVELENGTHS_NM > 520
+    curves = {name: scale * spec.response(spec.leak * leak) for name, (spec, scale) in filters.items()}
+    curves["NIR"] *= _curve({520: 0, 680: 1})
     broad = _curve(
         {365: 0.01, 390: 0.09, 462: 0.19, 550: 0.29, 650: 0.365, 725: 0.385, 750: 0.35, 783: 0.19, 805: 0}
     )

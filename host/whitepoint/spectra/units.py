@@ -10,11 +10,13 @@ from whitepoint.spectra.responses import extra_responses, nominal_response
 from whitepoint.spectra.shapes import edge, tilt
 
 # Standard deviations over units. The datasheets allow ±10 nm and about ±25%.
-COMMON_SHIFT_NM = 4.2
+COMMON_SHIFT_NM = 4.5
 OWN_SHIFT_NM = 2.0
 LOG_GAIN = 0.1
+SKIRT_STEEPNESS = 0.06
+DIFFUSER_TILT = 0.04  # the exponent of a power law in wavelength
 # Stray light reaches every diode unfiltered, as a fraction of a middling channel's peak.
-MOST_STRAY = 0.022
+MOST_STRAY = 0.021
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,10 @@ class Design:
         """Near 1 where a (shifted) filter should block, near 0 where it should pass."""
         return np.exp(-filters / (0.1 * self.response.max(1, keepdims=True)))
 
+    def skirt_depth(self, filters: Floats) -> Floats:
+        """How far down its side a filter is, in natural log units, up to where blocking takes over."""
+        return -np.log((filters / self.response.max(1, keepdims=True)).clip(0.05))
+
     def shifted(self, shifts_nm: Floats) -> Floats:
         """The response with each filter moved: shifts (..., channels) give (..., channels, 141)."""
         steps = -shifts_nm / STEP_NM
@@ -80,17 +86,18 @@ def random_units(design: Design, count: int, rng: np.random.Generator) -> Unit:
     """Plausible sensors behind plausible diffusers."""
     each, whole = (count, len(design.channels)), (count, 1, 1)
     shifts_nm = (rng.normal(0, COMMON_SHIFT_NM, (count, 1)) + rng.normal(0, OWN_SHIFT_NM, each)).clip(-12, 12)
-    loose = rng.random((count, 1)) < 0.1
+    loose = rng.random((count, 1)) < 0.06
     odd = (rng.random((count, 1)) < 0.25) * rng.normal(0.85, 0.3, each) * design.odd_log_gain
-    gains = np.exp(rng.normal(0, LOG_GAIN, each) * np.where(loose, 1.6, 0.95) + odd)
-    stray = rng.uniform(0, MOST_STRAY, count) * np.where(loose[:, 0], 1.5, 1)
+    gains = np.exp(rng.normal(0, LOG_GAIN, each) * np.where(loose, 1.6, 0.97) + odd)
+    stray = rng.uniform(-0.2 * MOST_STRAY, MOST_STRAY, count).clip(0) * np.where(loose[:, 0], 1.5, 1)
     filters = design.shifted(shifts_nm)
+    filters = filters * np.exp(design.skirt_depth(filters) * rng.normal(0, SKIRT_STEEPNESS, (*each, 1)))
     # Blocking outside the passband varies more than the passband does.
-    leakage = rng.normal(0, 0.07, whole) + rng.normal(0, 0.06, (*each, 1))
+    leakage = rng.normal(0, 0.05, whole) + rng.normal(0, 0.05, (*each, 1))
     filters = filters * np.exp(design.outside_passband(filters) * leakage)
     # Plastic diffusers are slightly tinted, and some absorb the violet.
-    diffuser = tilt(rng.normal(0, 0.06, whole)) * np.where(
-        rng.random(whole) < 0.1, edge(rng.uniform(350, 395, whole), 7), 1
+    diffuser = tilt(rng.normal(0, DIFFUSER_TILT, whole)) * np.where(
+        rng.random(whole) < 0.06, edge(rng.uniform(350, 395, whole), 7), 1
     )
     response = (filters + stray[:, None, None] * design.stray_response) * gains[..., None] * diffuser
     return Unit(gains, shifts_nm, stray, response)

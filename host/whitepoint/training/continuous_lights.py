@@ -14,10 +14,10 @@ _OXYGEN_DEPTH = 0.3 * bell(761, 8) + 0.06 * bell(688, 8)
 def daylight(draw: Draws) -> Floats:
     """Sun, cloud and open sky, from noon to twilight."""
     mireds = draw.either(
-        (0.5, draw.normal(172, 11)),
-        (0.32, draw.normal(152, 22)),
+        (0.3, draw.normal(176, 12)),
+        (0.5, draw.normal(151, 15)),
         (0.12, draw.uniform(50, 140)),
-        (0.06, draw.uniform(185, 290)),
+        (0.08, draw.uniform(185, 290)),
     ).clip(42, 300)
     # The CIE model ends at 4000 K; haze reddens a lower sun further.
     spectra = (
@@ -31,11 +31,18 @@ def daylight(draw: Draws) -> Floats:
         - WATER_VAPOUR_DEPTH * (draw.factor(0.4) * (1 + 1.5 * low_sun) - 1)
         - _OXYGEN_DEPTH * (draw.normal(0, 0.3) + 2 * low_sun)
     )
-    violet = np.exp(draw.normal(-0.03, 0.12) * (1 - edge(405, 18)))
+    violet = np.exp(draw.normal(-0.04, 0.2) * (1 - edge(405, 18)))
     # Haze, and plants that throw infrared back at the clouds.
     infrared = np.exp(draw.normal(0, 0.22) * np.log(WAVELENGTHS_NM / 650).clip(0) * 1.5)
     infrared = infrared * (1 + draw.chance(0.3) * draw.log_uniform(0.02, 0.5) * edge(718, 10))
-    return spectra * air * violet * infrared * draw.ripple(0.012, 110) * draw.ripple(0.01, 35)
+    return (
+        spectra
+        * air
+        * violet
+        * infrared
+        * draw.ripple(draw.log_uniform(0.008, 0.04), 110)
+        * draw.ripple(0.01, 35)
+    )
 
 
 def window_daylight(draw: Draws) -> Floats:
@@ -50,14 +57,16 @@ def window_daylight(draw: Draws) -> Floats:
 def filament(draw: Draws) -> Floats:
     """Incandescent and halogen lamps, some dimmed, some behind a cool-beam reflector or neodymium glass."""
     kelvin = draw.either(
-        (0.85, draw.normal(2830, 170)), (0.1, draw.uniform(1850, 2600)), (0.05, draw.uniform(3100, 3500))
+        (0.76, draw.normal(2820, 170)), (0.17, draw.uniform(1900, 2650)), (0.07, draw.uniform(3050, 3500))
     )
-    # Tungsten's emissivity falls towards the infrared.
-    emissivity = np.exp(-draw.uniform(0, 0.45) * np.log(WAVELENGTHS_NM / 650).clip(0))
-    cool_beam = 1 - draw.chance(0.12) * draw.uniform(0.3, 0.9) * edge(
-        draw.uniform(690, 820), draw.uniform(15, 45)
+    # Tungsten's emissivity falls towards the infrared, and so does a frosted bulb's transmission.
+    emissivity = np.exp(-draw.normal(0.15, 0.25) * np.log(WAVELENGTHS_NM / 650).clip(0))
+    cool_beam = 1 - draw.chance(0.2) * draw.uniform(0.2, 0.9) * edge(
+        draw.uniform(690, 850), draw.uniform(15, 60)
     )
     neodymium = draw.chance(0.03) * draw.uniform(0.4, 1.3)
     absorbed = bell(583, 24) + 0.3 * bell(525, 22) + 0.6 * bell(745, 22) + 0.6 * bell(805, 22)
     glass = edge(draw.uniform(300, 375), 12) * np.exp(-neodymium * absorbed) * tilt(draw.normal(0, 0.05))
-    return blackbody(kelvin) * emissivity * cool_beam * glass * draw.ripple(0.012, 150)
+    return (
+        blackbody(kelvin) * emissivity * cool_beam * glass * draw.ripple(draw.log_uniform(0.006, 0.06), 150)
+    )

@@ -6,17 +6,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from whitepoint.spectra.grid import WAVELENGTHS_NM, Floats
+from whitepoint.spectra.lamps import light_spectrum
 from whitepoint.spectra.shapes import band, bell, edge, lines
 from whitepoint.training.chromaticity import (
     binned_duvs,
     blend_to,
     catalogue_mireds,
     unit_luminance,
+    weights_for,
     white_xyz,
 )
 from whitepoint.training.draws import Draws
 
-_SHARE_AT_K = {2700: 0.2, 3000: 0.24, 3500: 0.06, 4000: 0.18, 4500: 0.03, 5000: 0.1, 5700: 0.09, 6500: 0.1}
+_SHARE_AT_K = {2700: 0.17, 3000: 0.21, 3500: 0.05, 4000: 0.17, 4500: 0.04, 5000: 0.11, 5700: 0.11, 6500: 0.14}
 _KSF = lines({598: 0.05, 609: 0.17, 613: 0.4, 622: 0.06, 631: 1.0, 635: 0.7, 648: 0.27})
 
 
@@ -32,21 +34,21 @@ def die(draw: Draws, peak_nm: Floats) -> Floats:
 
 def phosphor(draw: Draws, peak_nm: Floats, below_nm: ArrayLike, above_nm: ArrayLike) -> Floats:
     """Phosphors rise steeply and fall slowly."""
-    below, above = np.asarray(below_nm) * draw.factor(0.08), np.asarray(above_nm) * draw.factor(0.07)
-    return band(peak_nm, below, above, draw.uniform(2.0, 2.8), draw.uniform(1.6, 2.0))
+    below, above = np.asarray(below_nm) * draw.factor(0.06), np.asarray(above_nm) * draw.factor(0.05)
+    return band(peak_nm, below, above, draw.uniform(1.9, 2.6), draw.uniform(1.55, 1.9))
 
 
 def _green(draw: Draws) -> Floats:
-    garnet_nm = draw.uniform(518, 568)
+    garnet_nm = draw.either((0.7, draw.uniform(535, 562)), (0.3, draw.uniform(518, 570)))
     return draw.either(
-        (0.82, phosphor(draw, garnet_nm, np.interp(garnet_nm, [518, 568], [31, 46]), 72)),
-        (0.13, phosphor(draw, draw.uniform(515, 565), 31, 46)),  # silicates
-        (0.05, phosphor(draw, draw.uniform(528, 545), 21, 32)),  # SiAlON
+        (0.88, phosphor(draw, garnet_nm, np.interp(garnet_nm, [518, 568], [31, 46]), 72)),
+        (0.09, phosphor(draw, draw.uniform(515, 565), 31, 46)),  # silicates
+        (0.03, phosphor(draw, draw.uniform(528, 545), 21, 32)),  # SiAlON
     )
 
 
 def _nitride_red(draw: Draws) -> Floats:
-    return phosphor(draw, draw.either((0.65, draw.uniform(597, 628)), (0.35, draw.uniform(625, 655))), 38, 49)
+    return phosphor(draw, draw.either((0.8, draw.uniform(595, 622)), (0.2, draw.uniform(622, 650))), 38, 49)
 
 
 def _blue_pump(draw: Draws) -> Floats:
@@ -56,19 +58,37 @@ def _blue_pump(draw: Draws) -> Floats:
     return pump + draw.chance(0.2) * draw.uniform(0.03, 0.35) * cyan
 
 
-def _white(draw: Draws, emitters: Callable[[Draws], list[Floats]], duv_spread: float = 0.0026) -> Floats:
+def _white(draw: Draws, emitters: Callable[[Draws], list[Floats]], duv_spread: float = 0.0022) -> Floats:
     mireds = catalogue_mireds(draw.rng, draw.count, _SHARE_AT_K)
     xyz = white_xyz(mireds, binned_duvs(draw.rng, mireds, duv_spread))
 
     def parts(count: int) -> Floats:
         some = Draws(draw.rng, count)
-        return np.stack(emitters(some), 1) * some.ripple(0.03, 60)[:, None]
+        return np.stack(emitters(some), 1) * some.ripple(some.log_uniform(0.015, 0.06), 60)[:, None]
 
     return blend_to(xyz, parts)
 
 
 def phosphor_led(draw: Draws) -> Floats:
     return _white(draw, lambda some: [_blue_pump(some), _green(some), _nitride_red(some)])
+
+
+def commodity_led(draw: Draws) -> Floats:
+    """Between CIE's LED-B1 to B5, which stand for the clusters that most lamps on sale fall into."""
+    standards = unit_luminance(np.array([light_spectrum(f"LED-B{number}") for number in (5, 4, 3, 2, 1)]))
+    mireds = catalogue_mireds(draw.rng, draw.count, _SHARE_AT_K).clip(100, 420)
+    position = np.interp(mireds[:, None] + draw.normal(0, 20), [152, 196, 244, 334, 366], range(5))
+    base = (
+        (1 - np.abs(position - np.arange(5))).clip(0)
+        @ standards
+        * draw.ripple(draw.log_uniform(0.015, 0.08), 70)
+    )
+    past_pump, red = edge(482, 7), edge(580, 30)
+    phosphors = draw.shifted(base * past_pump, 3)
+    parts = np.stack([draw.shifted(base * (1 - past_pump), 4.5), phosphors * (1 - red), phosphors * red], 1)
+    return (weights_for(white_xyz(mireds, binned_duvs(draw.rng, mireds, 0.0022)), parts).clip(0) * parts).sum(
+        1
+    )
 
 
 def narrow_red_led(draw: Draws) -> Floats:
@@ -125,15 +145,15 @@ def coloured_light(draw: Draws, whites: Floats) -> Floats:
     white = draw.rows(whites)
     white = white / white.sum(1, keepdims=True)
     dies = np.zeros((draw.count, len(WAVELENGTHS_NM)))
-    for chance, low_nm, high_nm in (
-        (0.65, 440, 475),
-        (0.6, 510, 540),
-        (0.65, 615, 665),
-        (0.1, 585, 600),
-        (0.1, 395, 510),
-        (0.04, 720, 740),
+    for chance, peak_nm in (
+        (0.65, draw.either((0.5, draw.normal(450, 4)), (0.5, draw.normal(464, 4)))),  # royal blue, blue
+        (0.6, draw.normal(522, 6)),
+        (0.65, draw.either((0.78, draw.normal(631, 5)), (0.22, draw.normal(660, 4)))),  # red, deep red
+        (0.06, draw.normal(594, 4)),
+        (0.06, draw.uniform(395, 510)),
+        (0.03, draw.normal(730, 5)),
     ):
-        emitted = die(draw, draw.uniform(low_nm, high_nm))
+        emitted = die(draw, peak_nm)
         dies += draw.chance(chance) * draw.factor(0.7) * emitted / emitted.sum(1, keepdims=True)
     with_white = np.maximum(draw.chance(0.5), dies.sum(1, keepdims=True) == 0) * draw.log_uniform(0.2, 10)
     dye = draw.either(
@@ -141,5 +161,5 @@ def coloured_light(draw: Draws, whites: Floats) -> Floats:
         (0.4, 1 - edge(draw.uniform(450, 610), draw.uniform(8, 30))),
     )
     return draw.either(
-        (0.75, dies + with_white * white), (0.25, white * np.exp(-draw.log_uniform(0.3, 4) * dye))
+        (0.8, dies + with_white * white), (0.2, white * np.exp(-draw.log_uniform(0.3, 4) * dye))
     )

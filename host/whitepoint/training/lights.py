@@ -16,23 +16,24 @@ from whitepoint.training.draws import Draws
 
 # Lamp type: (family, share of single white lights, generator).
 LAMP_TYPES: dict[str, tuple[str, float, Callable[[Draws], Floats]]] = {
-    "daylight": ("daylight", 0.35, continuous_lights.daylight),
-    "window": ("daylight", 0.04, continuous_lights.window_daylight),
+    "daylight": ("daylight", 0.36, continuous_lights.daylight),
+    "window": ("daylight", 0.03, continuous_lights.window_daylight),
     "filament": ("incandescent", 0.10, continuous_lights.filament),
-    "phosphor LED": ("LED", 0.19, leds.phosphor_led),
-    "narrow-red LED": ("LED", 0.025, leds.narrow_red_led),
+    "commodity LED": ("LED", 0.14, leds.commodity_led),
+    "phosphor LED": ("LED", 0.11, leds.phosphor_led),
+    "narrow-red LED": ("LED", 0.02, leds.narrow_red_led),
     "violet LED": ("LED", 0.015, leds.violet_led),
-    "tunable LED": ("LED", 0.015, leds.tunable_led),
-    "RGB LED": ("LED", 0.015, leds.rgb_led),
+    "tunable LED": ("LED", 0.008, leds.tunable_led),
+    "RGB LED": ("LED", 0.01, leds.rgb_led),
     "triphosphor": ("fluorescent", 0.07, discharge_lamps.triphosphor),
     "halophosphate": ("fluorescent", 0.015, discharge_lamps.halophosphate),
     "metal halide": ("high-intensity", 0.015, discharge_lamps.metal_halide),
     "sodium": ("high-intensity", 0.005, discharge_lamps.sodium),
 }
 # Shares of colour-science's lamps, each varied a little.
-_MEASURED_SHARES = {"LED": 0.05, "fluorescent": 0.075, "high-intensity": 0.02}
-_MIXED_SHARE = 0.06
-_COLOURED_SHARE = {"scene": 0.0, "incident": 0.12}
+_MEASURED_SHARES = {"LED": 0.012, "fluorescent": 0.075, "high-intensity": 0.02}
+_MIXED_SHARE = 0.04
+_COLOURED_SHARE = {"scene": 0.0, "incident": 0.2}
 
 
 @dataclass(frozen=True)
@@ -80,8 +81,6 @@ def generate_lights(
 
 def _from_measured(draw: Draws, lamps: dict[str, Floats], family: str) -> Floats:
     names = [name for name in lamps if lamp_family(name) == family]
-    # NIST's multi-die LEDs are design studies, and few lamps are like them.
-    names += [name for name in names if name.startswith(("LED-B", "Luxeon", "Phosphor"))] * 6
     table = unit_luminance(np.array([lamps[name] for name in names]))
     if family == "high-intensity":
         return varied(draw, table)

@@ -131,13 +131,13 @@ def varied(draw: Draws, measured: Floats) -> Floats:
 
 # Material: (share of an average view, generator).
 MATERIALS: dict[str, tuple[float, Callable[[Draws], Floats]]] = {
-    "neutral paint": (0.25, neutral_paint),
+    "neutral paint": (0.2, neutral_paint),
     "coloured paint": (0.09, coloured_paint),
-    "wood": (0.09, wood),
+    "wood": (0.14, wood),
     "masonry": (0.17, masonry),
-    "foliage": (0.16, foliage),
+    "foliage": (0.15, foliage),
     "skin": (0.015, skin),
     "fabric": (0.13, fabric),
-    "sky": (0.015, sky),
+    "sky": (0.01, sky),
 }
-MEASURED_SHARE = 0.08
+MEASURED_SHARE = 0.25

@@ -17,12 +17,12 @@ Layers = list[tuple[Floats, Floats]]  # (weights, biases), with a rectifier betw
 Progress = Callable[[int, float], None]
 
 _BATCH_SIZE = 512
-_PEAK_LEARNING_RATE = 3e-3
+_PEAK_LEARNING_RATE = 6e-3
 _WARM_UP_STEPS = 100
 
 
 def fit_network(sampler: Sampler, whitening: Whitening, recipe: Recipe, progress: Progress) -> Layers:
-    objective = Objective()
+    objective = Objective(recipe.mode)
     network = MLPRegressor(
         hidden_layer_sizes=recipe.hidden_layers,
         alpha=0.02,

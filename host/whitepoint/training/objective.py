@@ -14,8 +14,11 @@ BANDS = len(VISIBLE_NM)
 BOUND, LEVEL = BANDS, BANDS + 1
 OUTPUTS = BANDS + 2
 COVERAGE = 0.9
+# The quantile of synthetic errors that gives about COVERAGE on unseen lamps and materials, (uncalibrated,
+# calibrated). Real scenes surprise more than generated ones do, and real lamps less than the coloured ones.
+_QUANTILES = {"scene": (0.925, 0.935), "incident": (0.9, 0.87)}
 # Weights beside the mean angle in degrees.
-_SPECTRUM_WEIGHT = 30.0
+_SPECTRUM_WEIGHT = 60.0
 _BOUND_WEIGHT = 2.0
 _LEVEL_WEIGHT = 1.0
 # Below this the angle's pull fades, which keeps steps small near the answer.
@@ -25,7 +28,8 @@ _SOFT_DEG = 0.15
 class Objective:
     """The white point's angle in a real camera and in sharpened cones, so that no one camera is favoured."""
 
-    def __init__(self) -> None:
+    def __init__(self, mode: str) -> None:
+        self._quantiles = np.array(_QUANTILES[mode], np.float32)
         cones = colour.adaptation.CAT_BRADFORD @ observer()
         self._sensitivities = np.vstack([default_sensitivities(), cones]).T.astype(np.float32)
         self._camera_weights = np.array([0.7, 0.3], np.float32)[:, None]
@@ -49,9 +53,8 @@ class Objective:
         # The angle ignores scale, so the softmax's own correction term is zero. The second term is cross-entropy's.
         gradient[:, :BANDS] = spectrum * (by_rgb.reshape(len(rgb), -1) @ self._sensitivities.T)
         gradient[:, :BANDS] += _SPECTRUM_WEIGHT * (spectrum - truth)
-        # Quantile loss: it balances when the bound holds COVERAGE of the time.
-        gradient[:, BOUND] = _BOUND_WEIGHT * (
-            (np.log(error_deg[:, 0, 0] + 1e-6) < outputs[:, BOUND]) - COVERAGE
-        )
+        # Quantile loss: it balances when the bound holds that share of the time.
+        holds = np.log(error_deg[:, 0, 0] + 1e-6) < outputs[:, BOUND]
+        gradient[:, BOUND] = _BOUND_WEIGHT * (holds - self._quantiles[batch.contexts.any(1).astype(int)])
         gradient[:, LEVEL] = _LEVEL_WEIGHT * np.tanh(10 * (outputs[:, LEVEL] - self.log_lux_per_count(batch)))
         return gradient, error_deg[:, 0, 0]

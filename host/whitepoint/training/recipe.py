@@ -10,8 +10,8 @@ from whitepoint.spectra.grid import Floats
 class Recipe:
     mode: str = "scene"
     seed: int = 0
-    samples: int = 24_000_000
-    hidden_layers: tuple[int, ...] = (160, 160, 160, 128)
+    samples: int = 20_000_000
+    hidden_layers: tuple[int, ...] = (128, 128, 128, 96)
     # Lamp types, colour-science lamps, materials and reflectance sets to do without, for validation.
     left_out: frozenset[str] = frozenset()
     # The share of samples that each kind of `OwnData` takes.

@@ -5,12 +5,15 @@ from numpy.random import Generator
 
 from whitepoint.spectra.grid import VISIBLE, Floats, angle_deg
 from whitepoint.spectra.observer import default_sensitivities
+from whitepoint.spectra.shapes import edge
 from whitepoint.spectra.surfaces import reflectance_sets
 from whitepoint.training import materials
 from whitepoint.training.draws import Draws
 
-_SURFACES_IN_VIEW = 8
-RULED_SHARE = 0.4
+_SURFACES_IN_VIEW = 6
+RULED_SHARE = 0.45
+_HUE_BALANCE = 0.25
+_SEEN_RIPPLE, _UNSEEN_RIPPLE = 0.015, 0.14
 
 
 def generate_materials(count: int, rng: Generator, left_out: frozenset[str] = frozenset()) -> Floats:
@@ -32,8 +35,14 @@ def ordinary_scenes(count: int, rng: Generator, surfaces: Floats) -> Floats:
 
 def ruled_scenes(count: int, rng: Generator, surfaces: Floats) -> Floats:
     """Views in which one coloured surface fills half the frame or more."""
-    # A grey wall that fills the frame is an easy scene, so the ruling surface is drawn by its colourfulness.
-    appeal = cast_deg(surfaces).clip(1, 12)
+    # A grey wall that fills the frame is an easy scene, so the ruling surface is drawn by its colourfulness,
+    # and more often if its hue is rare: people paint walls blue, though few things around them are.
+    rgb = np.log(surfaces[:, VISIBLE] @ default_sensitivities().T / default_sensitivities().sum(1))
+    hues = np.digitize(
+        np.arctan2(rgb[:, 0] - rgb[:, 1], rgb[:, 2] - rgb[:, 1]), np.linspace(-np.pi, np.pi, 13)
+    )
+    appeal = cast_deg(surfaces).clip(0.5, 12) ** 2
+    appeal /= np.bincount(hues, appeal)[hues] ** _HUE_BALANCE
     ruler = surfaces[rng.choice(len(surfaces), count, p=appeal / appeal.sum())]
     share = rng.uniform(0.45, 0.97, (count, 1))
     return share * ruler + (1 - share) * ordinary_scenes(count, rng, surfaces)
@@ -41,7 +50,11 @@ def ruled_scenes(count: int, rng: Generator, surfaces: Floats) -> Floats:
 
 def generate_scenes(count: int, rng: Generator, surfaces: Floats) -> Floats:
     ruled = round(count * RULED_SHARE)
-    return np.vstack([ordinary_scenes(count - ruled, rng, surfaces), ruled_scenes(ruled, rng, surfaces)])
+    scenes = np.vstack([ordinary_scenes(count - ruled, rng, surfaces), ruled_scenes(ruled, rng, surfaces)])
+    # Real materials keep no rule as well as generated ones do, least of all where nobody sees their colour.
+    draw = Draws(rng, count)
+    unseen = draw.ripple(_UNSEEN_RIPPLE, 120) ** (1 - edge(410, 10) + edge(720, 20))
+    return scenes * unseen * draw.ripple(_SEEN_RIPPLE, 110)
 
 
 def cast_deg(reflectances: Floats) -> Floats:

@@ -1,0 +1,144 @@
+"""`whitepoint calibrate`."""
+
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from whitepoint import calibration_store
+from whitepoint.calibrating import Capture, calibrate, capture, design_of, usable_counts
+from whitepoint.cli import options
+from whitepoint.errors import InputError
+from whitepoint.estimation.calibration import Calibration
+from whitepoint.estimation.model import Model
+from whitepoint.formats.calibration import write_calibration
+from whitepoint.formats.output import check_new, terminal_text
+from whitepoint.formats.readings import read_readings
+from whitepoint.spectra.references import Reference
+
+
+@click.command(epilog="Example: whitepoint calibrate --reference halogen:2900 --diffuser 'PTFE 0.5 mm'")
+@click.argument("files", nargs=-1)
+@click.option(
+    "--reference",
+    "sources",
+    metavar="FILE|NAME",
+    multiple=True,
+    help="The light: a spectrum file, or a name such as daylight, daylight:5500 or halogen:2900. Repeatable.",
+)
+@options.port_option
+@options.sensor_option
+@options.columns_option
+@options.model_option
+@click.option("--diffuser", default="", metavar="TEXT", help="What covers the sensor, for the record.")
+@click.option("--output", type=options.new_file, help="Write the calibration here. Needed with FILES.")
+@click.option(
+    "--forget", is_flag=True, help="Drop the board's calibration: its sensor or diffuser has changed."
+)
+@options.force_option
+def command(
+    files: tuple[str, ...],
+    sources: tuple[str, ...],
+    port: str | None,
+    chip: str | None,
+    pattern: str | None,
+    model: Path | None,
+    diffuser: str,
+    output: Path | None,
+    forget: bool,
+    force: bool,
+) -> None:
+    """Fit one sensor unit to reference lights, with the sensor facing the light.
+
+    Without FILES it reads the board, saves the result for that board and applies it from then on. With FILES, a
+    table of readings or a recording for each reference, it writes --output and nothing else.
+    """
+    if forget:
+        if files or sources or output:
+            raise click.UsageError("--forget goes with --port alone")
+        return _forget(port)
+    if not sources:
+        raise click.UsageError("name the light with --reference: a spectrum file, daylight or halogen:2900")
+    if files and (port or not output):
+        raise click.UsageError("calibrating from a file takes --output, and no --port")
+    if output:
+        check_new(output, force)
+        if any(
+            Path(name).exists() and output.exists() and output.samefile(name) for name in (*files, *sources)
+        ):
+            raise InputError(f"{output} is one of the inputs; choose another name for the calibration")
+    references = [Reference.load(source) for source in sources]
+    if files:
+        calibration = _from_files(files, references, chip, pattern, model, diffuser)
+        _report(calibration)
+    else:
+        calibration = _from_board(port, references, model, diffuser)
+    if output:
+        write_calibration(output, calibration, force)
+        click.echo(f"Written to {output}; use it with --calibration.")
+
+
+def _from_files(
+    files: tuple[str, ...],
+    references: list[Reference],
+    chip: str | None,
+    pattern: str | None,
+    model: Path | None,
+    diffuser: str,
+) -> Calibration:
+    if len(files) != len(references):
+        raise click.UsageError(
+            f"give one file of readings for each --reference, in order ({len(files)} for {len(references)})"
+        )
+    own = design_of(Model.load(model)) if model else None
+    captures: list[Capture] = []
+    for file, reference in zip(files, references, strict=True):
+        readings = read_readings(
+            file, own.name if own else chip, channels=own and own.channels, pattern=pattern
+        )
+        chip, block = readings.chip, readings.whole()
+        for problem in block.problems[:10]:
+            click.echo(terminal_text(f"{problem} (left out)"), err=True)
+        captures.append((usable_counts(block.basic_counts, block.exposure, block.trouble), reference))
+    return calibrate(own or str(chip), captures, diffuser)
+
+
+def _from_board(
+    port: str | None, references: list[Reference], model: Path | None, diffuser: str
+) -> Calibration:
+    if len(references) > 1 and not sys.stdin.isatty():
+        raise click.UsageError(
+            "several lights need a terminal to ask for each; or record each, and give the files"
+        )
+    with options.open_sensor(port, calibration=options.NO_CALIBRATION, model=model, frames=2) as sensor:
+        captures: list[Capture] = []
+        for reference in references:
+            if len(references) > 1:
+                click.pause(
+                    f"Face the sensor to {terminal_text(reference.name)}, then press any key.", err=True
+                )
+            captures.append((capture(sensor.board), reference))
+        calibration = calibrate(design_of(sensor.estimator.model), captures, diffuser)
+        board_id = sensor.board.identity.board_id
+        _report(calibration)
+        board = f"{'simulated board' if sensor.simulated else 'board'} {board_id}"
+    click.echo(f"Saved for {board}, and applied from now on: {calibration_store.save(board_id, calibration)}")
+    return calibration
+
+
+def _forget(port: str | None) -> None:
+    from whitepoint.sensor import open_board
+
+    with closing(open_board(port, need_sensor=False)) as board:
+        board_id = board.identity.board_id
+    kept = calibration_store.forget(board_id)
+    click.echo(
+        f"Board {board_id} is now uncalibrated; the old file is {kept}"
+        if kept
+        else f"Board {board_id} has no calibration."
+    )
+
+
+def _report(calibration: Calibration) -> None:
+    click.echo("\n".join(map(terminal_text, calibration.report())))
