@@ -147,7 +147,7 @@ def _light(status: Status, lux: float | None) -> Finding:
     return finding(
         Verdict.WARNING if status == Status.UNFAMILIAR else Verdict.FAILED,
         "the channels fit no light that the model knows",
-        "try white light, fit a diffuser, and cover the breakout's power LED; if it stays so, replace the sensor",
+        "try white light, a diffuser, and tape over the power LED; if it stays so, replace the sensor",
     )
 
 

@@ -17,7 +17,8 @@ from whitepoint.sim.replay_rig import RELAY_TIMEOUT_S, Rig
 from whitepoint.sim.scene import Scene
 
 # Under xdist's --dist loadgroup, one worker has the board.
-ON_PICO, ON_PHYSICAL = pytest.mark.xdist_group("pico"), pytest.mark.xdist_group("physical")
+ON_PICO = [pytest.mark.xdist_group("pico"), pytest.mark.timeout(1800)]
+ON_PHYSICAL = pytest.mark.xdist_group("physical")
 
 
 def pytest_configure(config):

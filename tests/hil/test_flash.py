@@ -17,7 +17,7 @@ from whitepoint.device.flashing.files import firmware_files
 from whitepoint.device.flashing.images import processor_in, read_image
 from whitepoint.device.flashing.repl import Repl
 from whitepoint.device.ports import UsbPort, open_serial
-from whitepoint.errors import InputError
+from whitepoint.errors import DeviceError, InputError
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs pseudo-terminals")
 
@@ -207,6 +207,15 @@ def test_full_board(board, run_cli):
         "        return getattr(os, name)\n    def mkdir(self, path):\n        raise OSError(28)\n"
         "sys.modules['os'] = Full()")  # fmt: skip
     assert_refused(run_cli("flash", "--port", board.port), "is full")
+
+
+def test_endless_boot_py_is_named(start_micropython, monkeypatch):
+    board = start_micropython({"boot.py": OLD_PROGRAM["main.py"]})
+    monkeypatch.setattr(procedure, "REBOOT_WAIT_S", 1)
+    said = []
+    with pytest.raises(DeviceError, match="no whitepoint firmware answers"):
+        procedure.flash(board.port, report=said.append, agree=lambda reason: False)
+    assert "boot.py" in said[1]
 
 
 def test_old_micropython(board, run_cli, monkeypatch):

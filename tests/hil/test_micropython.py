@@ -1,6 +1,7 @@
 """What only a real interpreter can show."""
 
 import gc
+import logging
 import os
 import subprocess
 import sys
@@ -68,12 +69,19 @@ def test_replayed_light_leaves_the_board_as_it_was(start_micropython):
     assert firmware_files(unix.root) == firmware_files()
 
 
+def test_replay_on_a_board_without_the_firmware(start_micropython, run_cli):
+    result = run_cli("replay", "A", "--port", start_micropython({}).port)
+    assert result.returncode == 1
+    assert "run `whitepoint flash`" in result.stderr
+
+
 def resident_kb():
     return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(os.getpid())]))
 
 
 @pytest.mark.timeout(1800)
-def test_memory_stays_flat_on_both_sides(start_micropython, record_property):
+def test_memory_stays_flat_on_both_sides(start_micropython, caplog):
+    caplog.set_level(logging.ERROR, "whitepoint")  # pytest would keep each warning
     files = firmware_files() | {"main.py": MAIN_THAT_REPORTS_ITS_HEAP}
     unix = start_micropython(files, Scene("as7343", clock="fast"))
     lights = [at_lux(light_spectrum(name), lux) for name, lux in (("A", 30), ("D65", 50_000), ("FL2", 800))]
@@ -91,7 +99,7 @@ def test_memory_stays_flat_on_both_sides(start_micropython, record_property):
             blocks.append(sys.getallocatedblocks())
             resident.append(resident_kb())
     used = [heap["used"] for heap in heaps]
-    record_property("memory", {"board bytes": used, "host blocks": blocks, "host kB": resident})
+    print("board bytes", used, "host blocks", blocks, "host kB", resident, sep="\n")
 
     assert heaps[0]["used"] + heaps[0]["free"] <= 100 * 1024
     assert times_ms[-1] > 1 << 30, "the board's ticks should have wrapped"

@@ -4,7 +4,7 @@ import pytest
 
 from whitepoint.sensor import connect, open_board
 
-pytestmark = pytest.mark.xdist_group("pico")
+pytestmark = [pytest.mark.xdist_group("pico"), pytest.mark.timeout(1800)]
 
 
 def test_flash_takes_a_bare_pico_to_a_first_reading(pico):

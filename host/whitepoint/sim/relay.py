@@ -12,6 +12,7 @@ from whitepoint.sim.scene import Scene
 from whitepoint.spectra.grid import Floats
 
 _ON_BOARD = Path(__file__).parent / "onboard" / "relay.py"
+_HAS_FIRMWARE = "import os; print('wp_firmware' in os.listdir('/'))"
 # Ctrl-C, then Ctrl-B to leave the raw prompt.
 _BACK_TO_FIRMWARE = b"\x03\x02import main\r"
 
@@ -29,6 +30,9 @@ class RelayPort(SerialPort):
         # Without a soft reset the firmware's modules stay loaded. Closing the port could reset an ESP32.
         repl = Repl(name, soft_reset=False)
         try:
+            if not repl.run(_HAS_FIRMWARE).startswith("True"):
+                repl.reset()
+                raise DeviceError(f"the board at {name} has no whitepoint firmware; run `whitepoint flash`")
             repl.start(_ON_BOARD.read_text(encoding="utf-8"))
         except BaseException:
             repl.close()

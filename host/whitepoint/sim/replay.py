@@ -55,12 +55,13 @@ class Replay:
             within = error_deg[scored] <= self.lights.uncertainty_in(self.camera)[scored]
             lines += [
                 f"Error: mean {np.nanmean(error_deg):.2f}°, median {np.nanmedian(error_deg):.2f}°, "
-                f"worst {np.nanmax(error_deg):.2f}° ({self.names[np.nanargmax(error_deg)]})",
+                f"worst {np.nanmax(error_deg):.2f}° ({self.names[int(np.nanargmax(error_deg))]})",
                 f"Within the stated uncertainty: {within.mean():.0%}",
             ]
         if np.isfinite(direct_deg).any():
             lines.append(
-                f"From the direct computation: mean {np.nanmean(direct_deg):.3f}°, worst {np.nanmax(direct_deg):.3f}°"
+                f"From the direct computation: mean {np.nanmean(direct_deg):.3f}°, "
+                f"worst {np.nanmax(direct_deg):.3f}°"
             )
         return lines
 
@@ -100,7 +101,7 @@ def replay_recording(
     camera: Camera | None = None,
     progress: Progress = iter,
 ) -> Replay:
-    """A reading that gave no estimate when it was recorded keeps its status: its counts are not the light's."""
+    """A reading without an estimate keeps its status: clipped counts, for one, are not the light's."""
     known = _as_known(light_spectrum(reference), estimator) if reference else np.nan
     direct = estimator.estimate(recorded.basic_counts, exposure=recorded.exposure, trouble=recorded.trouble)
     counts, exposure, trouble = recorded.basic_counts.copy(), np.ones(len(recorded)), direct.status.copy()

@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from whitepoint.errors import InputError
 from whitepoint.formats.recording import check_recording_version
 from whitepoint.formats.spectra import read_spectra
 from whitepoint.formats.text import split_choice, text_chunks
 from whitepoint.spectra.continuation import continue_spectrum
-from whitepoint.spectra.grid import WAVELENGTHS_NM, Floats
+from whitepoint.spectra.grid import Floats
 from whitepoint.spectra.lamps import is_light_name, light_spectrum, measured_lamps
 
 
@@ -34,8 +32,6 @@ def spectra_from(sources: Sequence[str]) -> dict[str, Floats]:
 
 
 def _on_grid(wavelengths_nm: Floats, power: Floats, where: str) -> Floats:
-    if not power.max() > 0:  # a dark reference among the lamps must not stop the others
-        return np.zeros(len(WAVELENGTHS_NM))
     try:
         return continue_spectrum(wavelengths_nm, power)
     except InputError as error:

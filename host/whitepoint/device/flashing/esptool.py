@@ -38,6 +38,7 @@ class Esptool:
         )
 
     def _run(self, port: str, *arguments: str) -> None:
+        port = port.partition("?")[0]  # esptool drives DTR and RTS itself
         command = [
             self._program,
             "--chip",

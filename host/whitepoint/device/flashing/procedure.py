@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from whitepoint.device.board import Board
-from whitepoint.device.errors import AtPromptError, NoBoardError, WrongProtocolError
+from whitepoint.device.errors import AtPromptError, NoBoardError, PortPermissionError, WrongProtocolError
 from whitepoint.device.flashing import backups, files
 from whitepoint.device.flashing.esptool import Esptool
 from whitepoint.device.flashing.files import Report
@@ -21,6 +21,7 @@ OLDEST_MICROPYTHON = (1, 23)
 # Long enough for a person to press a button or mount a drive, and for an emulated Pico to boot.
 REBOOT_WAIT_S = 180.0
 _RETRY_S = 0.25
+_PERMISSION_WAIT_S = 3.0  # the system gives a new port its owner a moment after its name
 _ESPRESSIF = 0x303A
 _ESPRESSIF_BOOTLOADERS = (0x1001, 0x0002)
 
@@ -58,6 +59,10 @@ class _Flashing:
             self._install_micropython(image)
         with self._reopen(Repl) if image else self._take_prompt() as repl:
             self._report(f"Found {repl.facts} at {repl.port}")
+            if repl.boot_py_is_slow:
+                self._report(
+                    "The board's boot.py runs for a long time; the firmware starts only when it ends"
+                )
             if repl.facts.version < OLDEST_MICROPYTHON:
                 oldest = ".".join(map(str, OLDEST_MICROPYTHON))
                 repl.reset()
@@ -75,8 +80,8 @@ class _Flashing:
             )
         except AtPromptError:
             raise DeviceError(
-                f"the firmware is installed but stops as it starts; to see why, run `mpremote connect {self._port}` "
-                "and press Ctrl-D"
+                "the firmware is installed but stops as it starts; "
+                f"to see why, run `mpremote connect {self._port}` and press Ctrl-D"
             ) from None
 
     def _only_board(self) -> str | None:
@@ -100,7 +105,7 @@ class _Flashing:
         try:
             return Repl(self._port)
         except NoPromptError as error:
-            raise NoPromptError(f"{error}; {image_advice(None)}") from None
+            raise NoPromptError(f"{str(error).partition(';')[0]}; {image_advice(None)}") from None
 
     def _no_board(self) -> NoBoardError:
         others = ", ".join(map(str, self._ports_before.values()))
@@ -219,6 +224,8 @@ def _patiently(attempt: Callable[[], Found]) -> Found:
         try:
             return attempt()
         except DeviceError as error:
+            if isinstance(error, PortPermissionError):
+                deadline_s = min(deadline_s, time.monotonic() + _PERMISSION_WAIT_S)
             if isinstance(error, AtPromptError | WrongProtocolError) or time.monotonic() > deadline_s:
                 raise
         time.sleep(_RETRY_S)

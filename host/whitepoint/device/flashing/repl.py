@@ -4,6 +4,7 @@ import ast
 import contextlib
 import io
 import re
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -79,13 +80,13 @@ class Repl:
 
     def __init__(self, port: str, *, soft_reset: bool = True) -> None:
         self.port = port
+        self.boot_py_is_slow = False
+        # mpremote would drop the reason why a port does not open, so it is handed an open one.
+        self._transport = SerialTransport("loop://")
+        self._transport.serial = open_serial(port)
+        self._transport.is_pty = True  # wait for each byte, in place of sleeping 10 ms between looks
         try:
-            self._transport = SerialTransport(port, timeout=PROMPT_WAIT_S)
-        except TransportError:
-            open_serial(port).close()  # raises with the reason, which mpremote drops
-            raise DeviceError(f"could not open {port}; unplug the board and plug it in again") from None
-        try:
-            self._transport.serial.write_timeout = PROMPT_WAIT_S
+            self._transport.serial.timeout = PROMPT_WAIT_S
             self._take_prompt(soft_reset)
             self._transport.serial.timeout = self._transport.serial.write_timeout = COMMAND_WAIT_S
             self.facts = self._read_facts()
@@ -163,19 +164,29 @@ class Repl:
 
     def _take_prompt(self, soft_reset: bool) -> None:
         if not any(self._enter_raw_repl(soft_reset=False) for _ in range(PROMPT_ATTEMPTS)):
-            raise NoPromptError(f"MicroPython does not answer on {self.port}")
+            raise NoPromptError(f"MicroPython does not answer on {self.port}; run `whitepoint flash`")
         # A soft reset stops the old program's timers and threads. It runs boot.py, which may never return.
-        if soft_reset and not (
-            self._enter_raw_repl(soft_reset=True) or self._enter_raw_repl(soft_reset=False)
-        ):
+        self.boot_py_is_slow = soft_reset and not self._enter_raw_repl(soft_reset=True)
+        if self.boot_py_is_slow and not self._enter_raw_repl(soft_reset=False):
             raise DeviceError(f"the board at {self.port} stopped answering; plug it in again")
 
     def _enter_raw_repl(self, *, soft_reset: bool) -> bool:
+        port, deadline_s = self._transport.serial, time.monotonic() + 2 * PROMPT_WAIT_S
+
+        # mpremote's own limit counts only silence, and some other program may print for ever.
+        def read_in_time(size: int = 1) -> bytes:
+            if time.monotonic() > deadline_s:
+                raise TimeoutError
+            return serial.Serial.read(port, size)
+
+        port.read = read_in_time
         try:
             with contextlib.redirect_stdout(io.StringIO()):
                 self._transport.enter_raw_repl(soft_reset, PROMPT_WAIT_S)
         except (TransportError, OSError):
             return False
+        finally:
+            del port.read
         return True
 
     def _read_facts(self) -> Facts:
@@ -194,5 +205,5 @@ class Repl:
             if re.search(r"Errno 28\b|OSError: 28\b|ENOSPC", reason):
                 raise DeviceError(f"the board at {self.port} is full; delete some of its files") from error
             raise DeviceError(
-                f"the transfer to {self.port} failed ({reason}); plug the board in again and repeat the command"
+                f"the transfer to {self.port} failed ({reason}); replug the board and repeat the command"
             ) from error

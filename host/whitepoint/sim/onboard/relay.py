@@ -2,6 +2,7 @@
 
 `sim/relay.py` runs this in a board's RAM. Nothing is stored, and no pin is touched.
 """
+# ruff: noqa: UP031
 
 from binascii import hexlify, unhexlify
 

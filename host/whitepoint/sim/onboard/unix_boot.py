@@ -1,4 +1,5 @@
 """Makes MicroPython's unix port behave as a board. It runs there, started by `sim/unix_port.py`."""
+# ruff: noqa: PTH208, SIM115
 
 import os
 import select
