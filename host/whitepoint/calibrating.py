@@ -31,7 +31,7 @@ _REFUSAL_CHANCE = 5e-4
 # ... or when its colour is this far from what the uncalibrated model sees.
 _BOUNDS_APART, _DEGREES_APART = 2.0, 4.0
 _ADVICE = "check the reference, and that only its light reaches the sensor"
-# A real unit is more than gains, shifts and stray light. Where several lights show that, each is trusted less.
+# A real unit is more than gains, shifts and stray light. Where lights disagree, each is trusted less.
 _SLACKS = (1.0, 1.7, 3.0, 5.0)
 _COMFORTABLE_CHANCE = 0.05
 # Channel ratios that vary more than this between readings did not come from one steady light.
@@ -58,7 +58,12 @@ def calibrate(sensor: str | Design, captures: Sequence[Capture], diffuser: str =
     )
 
     def fit(chosen: list[int], slack: float) -> UnitFit:
-        parts = (means, [light.spectrum for light in references], [light.doubts for light in references], errors)
+        parts = (
+            means,
+            [light.spectrum for light in references],
+            [light.doubts for light in references],
+            errors,
+        )
         counts, spectra, doubts, noise = (np.array(part)[chosen][None] for part in parts)
         return fit_units(design, counts, spectra, doubts, noise, slack)
 
@@ -70,7 +75,10 @@ def calibrate(sensor: str | Design, captures: Sequence[Capture], diffuser: str =
                 f"{_misfit(alone):.1f}, where about 1 is usual); {_ADVICE}"
             )
     for slack in _SLACKS:
-        if _chance(together := fit(list(range(len(references))), slack)) > _COMFORTABLE_CHANCE or len(references) == 1:
+        if (
+            _chance(together := fit(list(range(len(references))), slack)) > _COMFORTABLE_CHANCE
+            or len(references) == 1
+        ):
             break
     if len(references) > 1 and _chance(together) < _REFUSAL_CHANCE:
         raise CalibrationError(
@@ -118,7 +126,8 @@ def usable_counts(basic_counts: Floats, exposure: Floats | None, trouble: NDArra
     good = trouble == "ok"
     if good.sum() * 2 <= len(good):
         raise CalibrationError(
-            f"most readings are {' or '.join(sorted(set(trouble[~good])))}; take them again in steady light that does not clip"
+            f"most readings are {' or '.join(sorted(set(trouble[~good])))}; "
+            "take them again in steady light that does not clip"
         )
     if exposure is not None and np.median(basic_counts[good].mean(1) * exposure[good]) < _LEAST_COUNTS:
         raise CalibrationError("the light is too dim to calibrate with; bring the sensor closer to it")
@@ -156,12 +165,20 @@ def _check_colour(design: Design, shares: Floats, reference: Reference) -> None:
     """The shipped model knows real lamps, so it tells a wrong reference sooner than gains and shifts can."""
     if design.name not in CHANNELS:
         return
-    seen, claimed = Estimator.load(design.name, "incident").estimate(shares), Light.from_spectrum(reference.spectrum)
+    seen, claimed = (
+        Estimator.load(design.name, "incident").estimate(shares),
+        Light.from_spectrum(reference.spectrum),
+    )
     if seen.status == Status.IMPOSSIBLE:
-        raise CalibrationError(f"no light gives the readings of {reference.name} on a working sensor; run `whitepoint doctor`")
+        raise CalibrationError(
+            f"no light gives the readings of {reference.name} on a working sensor; run `whitepoint doctor`"
+        )
     apart_deg = float(angle_deg(seen.white_point(), np.array(claimed.white_point())))
     if apart_deg > _BOUNDS_APART * seen.uncertainty_deg + _DEGREES_APART:
-        colours = [f"{light.cct_k:.0f} K" if light.cct_k else "strongly coloured" for light in (seen, claimed)]
+        colours = [
+            f"{light.cct_k:.0f} K" if light.cct_k else "strongly coloured" for light in (seen, claimed)
+        ]
         raise CalibrationError(
-            f"the readings ({colours[0]}) do not look like {reference.name} ({colours[1]}, {apart_deg:.0f}° away); {_ADVICE}"
+            f"the readings ({colours[0]}) do not look like {reference.name} "
+            f"({colours[1]}, {apart_deg:.0f}° away); {_ADVICE}"
         )

@@ -51,8 +51,8 @@ def command(
 ) -> None:
     """Fit one sensor unit to reference lights, with the sensor facing the light.
 
-    Without FILES it reads the board, saves the result for that board and applies it from then on. With FILES, a
-    table of readings or a recording for each reference, it writes --output and nothing else.
+    Without FILES it reads the board, saves the result for that board and applies it from then on. With
+    FILES, a table of readings or a recording for each reference, it writes --output and nothing else.
     """
     if forget:
         if files or sources or output:
@@ -95,7 +95,7 @@ def _from_files(
     captures: list[Capture] = []
     for file, reference in zip(files, references, strict=True):
         readings = read_readings(
-            file, own.name if own else chip, channels=own and own.channels, pattern=pattern
+            file, own.name if own else chip, channels=own.channels if own else None, pattern=pattern
         )
         chip, block = readings.chip, readings.whole()
         for problem in block.problems[:10]:

@@ -79,7 +79,7 @@ def command(
 ) -> None:
     """Build an int8 ONNX model from synthetic lights, scenes and sensor units.
 
-    With no data of your own and the default seed, this is the shipped model's recipe. Use the result with --model.
+    With no data of your own, this rebuilds a shipped model. Use the result with --model.
     """
     if [bool(chip), bool(responses), shipped].count(True) != 1:
         raise click.UsageError("give one of --sensor, --responses and --all")

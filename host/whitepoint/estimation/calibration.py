@@ -41,7 +41,8 @@ class Calibration:
             f"{name} {share:.0%}" for name, share in zip(CERTAINTIES, self.certainty, strict=True)
         )
         return [
-            f"{self.chip.upper()} fitted to {', '.join(self.references)}; diffuser: {self.diffuser or 'not named'}",
+            f"{self.chip.upper()} fitted to {', '.join(self.references)}",
+            f"diffuser: {self.diffuser or 'not named'}",
             "channel  " + "".join(f"{name:>7}" for name in self.channels),
             "gain     " + "".join(f"{gain:7.3f}" for gain in self.gains),
             "shift nm " + "".join(f"{shift:+7.1f}" for shift in self.shifts_nm),

@@ -51,10 +51,13 @@ class Colorimetry:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Colorimetry":
-        return cls(**fields | {name: np.array(fields[name]) for name in ("observer", "camera_sensitivities")})
+        curves: dict[str, Any] = {
+            name: np.array(fields[name]) for name in ("observer", "camera_sensitivities")
+        }
+        return cls(**fields | curves)
 
     def cct_duv(self, x: Number, y: Number) -> tuple[Number, Number]:
-        """Of a chromaticity, by Newton's method on the isotherms. `has_cct` says whether they mean anything."""
+        """By Newton's method on the isotherms. `has_cct` says whether they mean anything."""
         scale = 3 - 2 * x + 12 * y
         u, v = 4 * x / scale, 6 * y / scale
         misses = [
@@ -71,7 +74,7 @@ class Colorimetry:
             reciprocal = _clamp(reciprocal + (miss + u) / (abs(change) + 1e-9))
         slope, locus_v = _polynomial(self.isotherm_slope, reciprocal), _polynomial(self.locus_v, reciprocal)
         miss = u + slope * v - _polynomial(self.isotherm_intercept, reciprocal)
-        # On the isotherm this is the distance to the locus; off it (no convergence) it is larger than any Duv.
+        # On the isotherm this is the distance to the locus; where none was found, it exceeds any Duv.
         return 1000 / reciprocal, (v - locus_v) * (1 + slope * slope) ** 0.5 + (abs(miss) > 1e-4)
 
 

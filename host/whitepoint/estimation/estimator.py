@@ -12,14 +12,16 @@ from whitepoint.errors import CalibrationError, InputError
 from whitepoint.estimation.calibration import Calibration, context_size, unit_context
 from whitepoint.estimation.camera import Camera
 from whitepoint.estimation.fallback import Fallback
-from whitepoint.estimation.light import Lights, Origin
-from whitepoint.estimation.model import BOUND_DEG, LUX, NOVELTY, XYZ, Model
+from whitepoint.estimation.light import Light, Lights, Origin
+from whitepoint.estimation.model import BOUND_DEG, LUX, NOVELTY, XYZ, Model, conditions_of
 from whitepoint.estimation.status import ANSWERED, Status
 from whitepoint.locations import MODELS
 from whitepoint.spectra.grid import LUMENS_PER_WATT, STEP_NM, Floats
 
 # Dark: fewer counts than this in an average channel, over all frames.
 LEAST_COUNTS = 6.0
+_NOISY_COUNTS = 40.0  # below this, noise alone can make a reading that no light gives
+MOST_VIEWS = 6  # more would not help: the views from one place have much in common
 # Without a known exposure (gain × ms × frames), readings are taken to be well exposed.
 _ASSUMED_EXPOSURE = 512 * 1000.0
 # Subtracting a dark frame leaves small negative counts; below this share of the sum they are no light's.
@@ -41,7 +43,8 @@ class Estimator:
         if calibration is not None:
             if (calibration.chip, calibration.channels) != (self.chip, self.channels):
                 raise CalibrationError(
-                    f"{calibration.name} is for an {calibration.chip.upper()}, not this {self.chip.upper()}; calibrate again"
+                    f"{calibration.name} is for an {calibration.chip.upper()}, "
+                    f"not this {self.chip.upper()}; calibrate again"
                 )
             self._unit[0] = unit_context(
                 calibration.shifts_nm, np.array(calibration.stray), calibration.certainty
@@ -77,17 +80,21 @@ class Estimator:
         *,
         exposure: ArrayLike | None = None,
         trouble: ArrayLike | None = None,
+        views: float = 1.0,
         reading: Any = None,
     ) -> Any:
         """A `Light` for shape (channels,), `Lights` for (n, channels).
 
         `exposure` is gain × ms × frames, which tells how noisy the counts are. `trouble` is a status found
-        upstream, such as "clipped". Either is one value, or one for each row.
+        upstream, such as "clipped". Either is one value, or one for each row. `views` is how many unlike
+        views of a scene, under one light, the counts are the mean of.
         """
-        counts = self._as_counts(basic_counts)
-        if counts.ndim == 2:
-            return self._estimate_rows(counts, exposure, trouble)
-        light = self._estimate_rows(counts[None], exposure, trouble)[0]
+        measured = self._as_counts(basic_counts)
+        views = min(max(views, 1), MOST_VIEWS)
+        if measured.ndim == 2:
+            return self._estimate_rows(measured, exposure, trouble, views)
+        light = None if trouble not in (None, "ok") else self._estimate_usual(measured, exposure, views)
+        light = light or self._estimate_rows(measured[None], exposure, trouble, views)[0]
         light.reading = reading
         return light
 
@@ -103,60 +110,72 @@ class Estimator:
             )
         return counts
 
-    def _estimate_rows(
-        self, measured: Floats, exposure: ArrayLike | None, trouble: ArrayLike | None
-    ) -> Lights:
+    def _estimate_usual(self, measured: Floats, exposure: Any, views: float) -> Light | None:
+        """One untroubled reading, in plain floats: on a single row, numpy is mostly overhead."""
         counts = measured * self._ungain
-        exposure = _ASSUMED_EXPOSURE if exposure is None else np.fmin(exposure, 1e30)
+        values = counts.tolist()
+        mean_counts = sum(values) / len(values) * (_ASSUMED_EXPOSURE if exposure is None else exposure)
+        if not _is_measurable(mean_counts, min(values)):
+            return None
+        spectrum, summary = self.model.run(counts[None], self._unit, conditions_of(1, mean_counts, views))
+        x, y, z, bound_deg, lux, novelty = summary[0].tolist()
+        return (
+            Light(self.origin, Status.OK, spectrum[0], (x, y, z), bound_deg, lux, measured)
+            if novelty < 1
+            else None
+        )
+
+    def _estimate_rows(self, measured: Floats, exposure: Any, trouble: Any, views: float) -> Lights:
+        for name, given in (("exposure", exposure), ("trouble", trouble)):
+            if np.shape(given) not in ((), (len(measured),)):
+                raise InputError(f"{name} is one value, or one for each of the {len(measured)} readings")
+        status = np.full(len(measured), "ok" if trouble is None else trouble, _STATUS_TEXT)
         with np.errstate(all="ignore"):
-            total = counts.sum(1)
-            mean_counts = total * (exposure / len(self.channels))
-            noise = (mean_counts**-0.5).astype(np.float32)[:, None]
-            spectrum, summary = self.model.run(counts, self._unit, noise)
-            # Anything that is not a number fails these tests too.
-            usual = (summary[:, NOVELTY] < 1) & (mean_counts >= LEAST_COUNTS) & (counts.min(1) >= 0)
-            status = np.full(len(counts), "ok" if trouble is None else trouble, _STATUS_TEXT)
-            if trouble is not None:
-                usual &= status == "ok"
-            if not usual.all():
-                rows = np.flatnonzero(~usual)
-                status[rows] = self._name_trouble(
-                    counts[rows], mean_counts[rows], summary[rows], status[rows]
+            counts = measured * self._ungain
+            mean_counts = counts.mean(1) * np.nan_to_num(np.asarray(exposure, float), nan=_ASSUMED_EXPOSURE)
+            spectrum, summary = self.model.run(
+                counts, self._unit, conditions_of(len(counts), mean_counts, views)
+            )
+            familiar = summary[:, NOVELTY] < 1
+            rows = np.flatnonzero(~(familiar & _is_measurable(mean_counts, counts.min(1)) & (status == "ok")))
+            if len(rows):
+                found = _name_trouble(counts[rows], mean_counts[rows], familiar[rows])
+                status[rows] = np.where(status[rows] == "ok", found, status[rows])
+                novel = rows[status[rows] == Status.UNFAMILIAR.value]
+                spectrum[novel], summary[novel], status[novel] = self._reconstruct(
+                    counts[novel], mean_counts[novel]
                 )
-                self._answer_unusual(rows, counts, status, spectrum, summary)
+                unanswered = rows[~np.isin(status[rows], ANSWERED)]
+                spectrum[unanswered] = summary[unanswered] = np.nan
         return Lights(
             self.origin, status, spectrum, summary[:, XYZ], summary[:, BOUND_DEG], summary[:, LUX], measured
         )
 
-    @staticmethod
-    def _name_trouble(
-        counts: Floats, mean_counts: Floats, summary: Floats, upstream: NDArray[np.str_]
-    ) -> NDArray[np.str_]:
-        tests = {
-            Status.INVALID: ~np.isfinite(counts.sum(1)),
-            Status.DARK: np.abs(mean_counts) < LEAST_COUNTS,
-            Status.IMPOSSIBLE: counts.min(1) < _LOWEST_SHARE * counts.sum(1),
-            Status.UNFAMILIAR: ~(summary[:, NOVELTY] < 1),
-        }
-        found = np.select(list(tests.values()), [status.value for status in tests], "ok")
-        return np.where(upstream == "ok", found, upstream)
+    def _reconstruct(self, counts: Floats, mean_counts: Floats) -> tuple[Floats, Floats, NDArray[np.str_]]:
+        """The spectrum, summary and status of unfamiliar readings."""
+        irradiance, possible = self._fallback.reconstruct(counts.clip(0).astype(float))
+        xyz = irradiance @ self.model.colorimetry.observer.T
+        y = xyz[:, 1:2]
+        bound_deg = np.full_like(y, self.model.tables["fallback_bound_deg"][0])
+        summary = np.hstack([xyz / y, bound_deg, LUMENS_PER_WATT * STEP_NM * y, np.ones_like(y)])
+        unexplained = np.where(mean_counts < _NOISY_COUNTS, Status.DARK.value, Status.IMPOSSIBLE.value)
+        return (
+            irradiance / y,
+            summary,
+            np.where(possible & (y[:, 0] > 0), Status.UNFAMILIAR.value, unexplained),
+        )
 
-    def _answer_unusual(
-        self,
-        rows: NDArray[np.intp],
-        counts: Floats,
-        status: NDArray[np.str_],
-        spectrum: Floats,
-        summary: Floats,
-    ) -> None:
-        """Replace the network's answers for these rows where it has none to give."""
-        novel = rows[status[rows] == Status.UNFAMILIAR.value]
-        if len(novel):
-            irradiance, possible = self._fallback.reconstruct(counts[novel].clip(0).astype(float))
-            xyz = irradiance @ self.model.colorimetry.observer.T
-            spectrum[novel], summary[novel, XYZ] = irradiance / xyz[:, 1:2], xyz / xyz[:, 1:2]
-            summary[novel, LUX] = LUMENS_PER_WATT * STEP_NM * xyz[:, 1]
-            summary[novel, BOUND_DEG] = self.model.tables["fallback_bound_deg"]
-            status[novel[~(possible & (xyz[:, 1] > 0))]] = Status.IMPOSSIBLE.value
-        unanswered = rows[~np.isin(status[rows], ANSWERED)]
-        spectrum[unanswered] = summary[unanswered] = np.nan
+
+def _is_measurable(mean_counts: Any, lowest: Any) -> Any:
+    """Anything that is not a number fails too."""
+    return (mean_counts >= LEAST_COUNTS) & (lowest >= 0)
+
+
+def _name_trouble(counts: Floats, mean_counts: Floats, familiar: NDArray[np.bool_]) -> NDArray[np.str_]:
+    tests = {
+        Status.INVALID: ~np.isfinite(counts.sum(1)),
+        Status.DARK: np.abs(mean_counts) < LEAST_COUNTS,
+        Status.IMPOSSIBLE: counts.min(1) < _LOWEST_SHARE * counts.sum(1),
+        Status.UNFAMILIAR: ~familiar,
+    }
+    return np.select(list(tests.values()), [status.value for status in tests], "ok")

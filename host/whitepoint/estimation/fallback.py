@@ -23,9 +23,9 @@ class Fallback:
 
     def reconstruct(self, basic_counts: Floats) -> tuple[Floats, NDArray[np.bool_]]:
         """The visible spectrum at the sensor in W/m²/nm, and whether any light gives these counts."""
-        spectrum = basic_counts @ self.matrix
-        spectrum = np.maximum(spectrum, 0.01 * np.abs(spectrum).max(1, keepdims=True))
-        spectrum = self._refine(spectrum, basic_counts, _REFINEMENTS)
+        linear = basic_counts @ self.matrix
+        positive = np.maximum(linear, 0.01 * np.abs(linear).max(1, keepdims=True))
+        spectrum = self._refine(positive, basic_counts, _REFINEMENTS)
         closest = self._refine(spectrum, basic_counts, _FEASIBILITY_STEPS) @ self.response.T
         floor = _NEGLIGIBLE_SHARE * basic_counts.sum(1, keepdims=True)
         ratios = (closest + floor) / (basic_counts + floor)

@@ -18,7 +18,7 @@ __all__ = ["Light", "Lights", "Origin", "Status"]
 
 Triple = tuple[float, float, float]
 # A saturated light can leave a camera channel at or below zero, and gains must stay finite.
-_LEAST_SHARE = 1e-4
+_LEAST_SHARES = np.full((3, 1), 1e-4)
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Origin:
 
     def white_points(self, spectra: Floats, camera: Camera | None) -> Floats:
         rgb = spectra @ self.response(camera).T
-        rgb = np.maximum(rgb, _LEAST_SHARE * rgb.sum(-1, keepdims=True))
+        rgb = np.maximum(rgb, rgb @ _LEAST_SHARES)
         return rgb / rgb[..., 1:2]
 
     def bound_ratio(self, spectra: Floats, camera: Camera | None) -> Floats | float:
@@ -151,7 +151,8 @@ class Light:
         if self.xy is None:
             return f"<Light {self.status}>"
         temperature = "no CCT" if self.cct_k is None else f"{self.cct_k:.0f} K, Duv {self.duv:+.4f}"
-        return f"<Light {self.status}: xy {self.xy[0]:.4f} {self.xy[1]:.4f}, {temperature}, ±{self.uncertainty_deg:.1f}°>"
+        x, y = self.xy
+        return f"<Light {self.status}: xy {x:.4f} {y:.4f}, {temperature}, ±{self.uncertainty_deg:.1f}°>"
 
 
 @dataclass(eq=False, repr=False)

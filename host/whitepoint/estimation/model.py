@@ -69,11 +69,20 @@ class Model:
         except (KeyError, TypeError, ValueError) as error:
             raise damaged from error
 
-    def run(self, basic_counts: Floats, unit: Floats, noise: Floats) -> list[Floats]:
-        """`spectrum` and `summary` for float32 rows; `noise` has one row, or one for each."""
+    def run(self, basic_counts: Floats, unit: Floats, conditions: Floats) -> list[Floats]:
+        """`spectrum` and `summary` for float32 rows. `unit` is one row for all."""
         if len(basic_counts) <= _BATCH_ROWS:
-            return self.session.run(None, {"basic_counts": basic_counts, "unit": unit, "noise": noise})
-        noise = np.broadcast_to(noise, (len(basic_counts), 1))
+            return self.session.run(
+                None, {"basic_counts": basic_counts, "unit": unit, "conditions": conditions}
+            )
         parts = [slice(start, start + _BATCH_ROWS) for start in range(0, len(basic_counts), _BATCH_ROWS)]
-        results = [self.run(basic_counts[part], unit, np.ascontiguousarray(noise[part])) for part in parts]
+        results = [self.run(basic_counts[part], unit, conditions[part]) for part in parts]
         return [np.concatenate(output) for output in zip(*results, strict=True)]
+
+
+def conditions_of(rows: int, mean_counts: Floats | float, views: Floats | float) -> Floats:
+    """The `conditions` input: how noisy each reading is, and how many views of the scene it averages."""
+    conditions = np.empty((rows, 2), np.float32)
+    conditions[:, 0] = 10 / mean_counts**0.5
+    conditions[:, 1] = 2 - 2 / views
+    return conditions

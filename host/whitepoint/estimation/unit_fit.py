@@ -38,13 +38,18 @@ class UnitFit:
 
 
 def fit_units(
-    design: Design, counts: Floats, spectra: Floats, doubts: Floats, noise: Floats | float = 0.0, slack: float = 1.0
+    design: Design,
+    counts: Floats,
+    spectra: Floats,
+    doubts: Floats,
+    noise: Floats | float = 0.0,
+    slack: float = 1.0,
 ) -> UnitFit:
     """Fit several units at once.
 
-    `counts` is (units, lights, channels) with relative standard error `noise`; `spectra` is (units, lights, 141)
-    at any level; `doubts` is (units, lights, k, 141), as in `Reference`. `slack` multiplies the errors
-    that the unit's description is allowed.
+    `counts` is (units, lights, channels), with relative standard error `noise`. `spectra` is
+    (units, lights, 141) at any level, and `doubts` (units, lights, k, 141) as in `Reference`.
+    `slack` multiplies the errors that the unit's description is allowed.
     """
     unit_count, light_count, channel_count = counts.shape
     prior_mean, prior = _prior(design)
@@ -56,7 +61,9 @@ def fit_units(
         miss = (miss - miss.mean(-1, keepdims=True)).reshape(unit_count, -1)
         innovation = (miss + np.einsum("uop,up->uo", jacobian, estimate - prior_mean))[..., None]
         shared = jacobian @ prior
-        spread = shared @ jacobian.mT + _reading_covariance(design, estimate, filters, spectra, doubts, noise, slack)
+        spread = shared @ jacobian.mT + _reading_covariance(
+            design, estimate, filters, spectra, doubts, noise, slack
+        )
         weighted = np.linalg.solve(spread, innovation)
         estimate = prior_mean + (shared.mT @ weighted)[..., 0]
         estimate[:, channel_count:-1] = estimate[:, channel_count:-1].clip(-20, 20)
@@ -103,16 +110,22 @@ def _predict(design: Design, estimate: Floats, spectra: Floats) -> tuple[Floats,
 
 
 def _reading_covariance(
-    design: Design, estimate: Floats, filters: Floats, spectra: Floats, doubts: Floats, noise: Floats | float, slack: float
+    design: Design,
+    estimate: Floats,
+    filters: Floats,
+    spectra: Floats,
+    doubts: Floats,
+    noise: Floats | float,
+    slack: float,
 ) -> Floats:
     response = filters + (estimate[:, -1, None, None] + 1e-4) * design.stray_response
     counts = spectra @ response.mT
     leaked = spectra @ (filters * design.outside_passband(filters)).mT / counts
     unfiltered = (spectra @ design.stray_response)[..., None] / counts
-    # A wider filter passes more of any light, as a higher gain does; only lines on its skirts tell them apart.
+    # A wider filter acts like a higher gain, except on light that falls on its skirts.
     skirts = spectra @ (filters * design.skirt_depth(filters)).mT / counts - _USUAL_SKIRT_DEPTH
-    errors = (_BASE_ERROR, units.SKIRT_STEEPNESS * skirts, _LEAK_ERROR * leaked, _STRAY_ERROR * unfiltered)
-    variance = noise**2 + slack**2 * sum(error**2 for error in errors)
+    errors = (units.SKIRT_STEEPNESS * skirts, _LEAK_ERROR * leaked, _STRAY_ERROR * unfiltered)
+    variance: Floats = noise**2 + slack**2 * (_BASE_ERROR**2 + np.square(errors).sum(0))
     changes = doubts @ response[:, None].mT / counts[:, :, None]
     blocks = changes.mT @ changes + variance[..., None] * np.eye(counts.shape[-1]) + _ANY_LEVEL**2
     size = counts[0].size

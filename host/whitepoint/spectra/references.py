@@ -13,6 +13,7 @@ from whitepoint.spectra.shapes import SECOND_RADIATION_CONSTANT_NM_K, bell, edge
 # Relative standard deviation of a continued tail.
 _TAIL_DOUBT = {"thermal": 0.12, "daylight": 0.3, "led": 0.6, "discharge": 0.8}
 _SPECTROMETER_MIRED = 1.0
+_BASELINE_OF_PEAK = 0.002
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,13 @@ def _doubts(spectrum: Floats, kind: str, unmeasured: np.ndarray, mired: float, r
         _TAIL_DOUBT[kind] * infrared * edge(800, 40),
         _TAIL_DOUBT[kind] * violet,
     ]
-    # A lamp's own heat and the room's stray daylight add infrared in no proportion to the last measured value.
+    # A lamp's heat and stray daylight add infrared in no proportion to the last measured value.
     unseen = {"led": 0.004, "discharge": 0.03}.get(kind, 0) * spectrum[VISIBLE].mean() * infrared
-    return np.vstack([spectrum * relative, unseen])
+    # A spectrometer's own stray light fills the gaps of a spectrum that has them.
+    baseline = (
+        _BASELINE_OF_PEAK
+        * spectrum.max()
+        * ~unmeasured
+        * np.array([edge(nm, 30) - edge(nm + 150, 30) for nm in (330, 480, 630)])
+    )
+    return np.vstack([spectrum * relative, unseen, baseline])

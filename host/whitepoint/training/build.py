@@ -32,7 +32,7 @@ def build_model(
     with threadpool_limits(1):
         rng = np.random.default_rng(recipe.seed)
         sampler = Sampler(design, recipe, own, rng)
-        survey = sampler.batch(_SURVEY_SIZE, calibrated=False)
+        survey = sampler.batch(_SURVEY_SIZE, plain=True)
         whitening = Whitening.fit(survey.basic_counts)
         familiarity = Familiarity.fit(whitening.ratios(survey.basic_counts), recipe.seed)
         layers = fit_network(sampler, whitening, recipe, progress)
@@ -58,9 +58,9 @@ def build_model(
             )
         model_tables["error_modes"] = tables.error_modes(spectra, survey.spectrum)
         if recipe.mode == "scene":
-            model_tables |= fit_change_classifier(model, sampler, min(recipe.samples // 100, 120_000), rng)
+            model_tables |= fit_change_classifier(model, sampler, min(recipe.samples // 30, 120_000), rng)
         return export_model(layers, whitening, familiarity, metadata)
 
 
 def _spectra(model: Model, uncalibrated: Batch) -> Floats:
-    return model.run(uncalibrated.basic_counts, uncalibrated.contexts[:1], uncalibrated.noise)[0]
+    return model.run(uncalibrated.basic_counts, uncalibrated.units[:1], uncalibrated.conditions)[0]

@@ -26,7 +26,7 @@ class UnitSet:
 
     @property
     def calibrated(self) -> np.ndarray:
-        return self.contexts.any(1)
+        return np.count_nonzero(self.contexts, 1) > 0
 
 
 def generate_units(
@@ -43,7 +43,7 @@ def generate_units(
         wanted = max(1, round(count * share))
         for start in range(0, wanted, _UNITS_AT_ONCE):
             response = random_units(design, min(_UNITS_AT_ONCE, wanted - start), rng).response
-            context = np.zeros((len(response), context_size(len(design.channels))))
+            context: Floats = np.zeros((len(response), context_size(len(design.channels))))
             if light_count:
                 chosen = rng.integers(len(references), size=(len(response), light_count))
                 response, context = _calibrate(design, response, spectra[chosen], doubts[chosen], rng)

@@ -10,7 +10,6 @@ from sklearn.neural_network import MLPClassifier
 
 from whitepoint.estimation.light_change import compare, describe
 from whitepoint.estimation.model import BOUND_DEG, Model
-from whitepoint.estimation.smoothing import view_weight
 from whitepoint.spectra.grid import Floats
 from whitepoint.training.samples import SAMPLES_PER_UNIT, Sampler
 
@@ -47,13 +46,15 @@ def _examples(model: Model, sampler: Sampler, rng: Generator) -> tuple[Floats, n
     changed = rng.random(shape[0]) < 0.5
     lights = np.repeat(rng.integers(len(sampler.lights), size=(shape[0], 1)), shape[1], 1)
     lights[changed, -1] = rng.integers(len(sampler.lights), size=changed.sum())
-    scenes = rng.integers(len(sampler.scenes), size=shape)
-    held_still = changed & (rng.random(shape[0]) < 0.6)
-    scenes[held_still, -1] = scenes[held_still, -2]
-    batch = sampler.observe(sampler.lights[lights.ravel()], sampler.scenes[scenes.ravel()], calibrated=False)
-    spectrum, summary = model.run(batch.basic_counts, batch.contexts[:1], batch.noise)
+    scenes = sampler.scenes[rng.integers(len(sampler.scenes), size=shape)]
+    # The view jumps, creeps or rests. Lamps are mostly switched while it rests.
+    moved = rng.random(shape[0]) ** 2 * np.where(changed, rng.random(shape[0]) < 0.4, 1)
+    moved = np.where(rng.random(shape[0]) < np.where(changed, 0.1, 0.35), 1, moved)[:, None]
+    scenes[:, -1] = moved * scenes[:, -1] + (1 - moved) * scenes[:, -2]
+    light, scene = sampler.lights[lights.ravel()], scenes.reshape(lights.size, -1)
+    batch = sampler.observe(light, scene, views=1, uncalibrated=True)
+    spectrum, summary = model.run(batch.basic_counts, batch.units[:1], batch.conditions)
     descriptions = describe(batch.basic_counts, spectrum, summary[:, BOUND_DEG]).reshape(*shape, -1)
     seen = np.arange(shape[1] - 1) >= rng.integers(shape[1] - 1, size=(shape[0], 1))
-    weights = view_weight(summary[:, BOUND_DEG].reshape(shape)[:, :-1]) * seen
-    remembered = np.einsum("sv,svd->sd", weights / weights.sum(1, keepdims=True), descriptions[:, :-1])
+    remembered = np.einsum("sv,svd->sd", seen / seen.sum(1, keepdims=True), descriptions[:, :-1])
     return compare(descriptions[:, -1], remembered, descriptions[:, -2]), changed

@@ -12,7 +12,7 @@ _MIREDS = np.linspace(20, 700, 137)
 
 
 def catalogue_mireds(rng: Generator, count: int, share_at_k: dict[int, float]) -> Floats:
-    """Mostly the temperatures that lamps are sold at, within their bins; else anything from 2000 to 10,000 K."""
+    """Mostly near the temperatures that lamps are sold at; else anything from 2000 to 10,000 K."""
     shares = np.array(list(share_at_k.values()))
     sold = 1e6 / rng.choice(list(share_at_k), count, p=shares / shares.sum()) + rng.normal(0, 7, count)
     other = np.where(rng.random(count) < 0.75, rng.uniform(125, 390, count), rng.uniform(100, 500, count))
@@ -42,7 +42,7 @@ def weights_for(xyz: Floats, parts: Floats) -> Floats:
 
 
 def blend_to(xyz: Floats, emitters: Callable[[int], Floats]) -> Floats:
-    """Mix three emitters, drawn by `emitters(n)` with shape (n, 3, 141), to each colour that they can reach."""
+    """Mix three emitters, `emitters(n)` of shape (n, 3, 141), to each colour that they can reach."""
     spectra = np.zeros((len(xyz), len(WAVELENGTHS_NM)))
     waiting = np.arange(len(xyz))
     for _ in range(6):

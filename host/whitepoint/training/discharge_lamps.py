@@ -14,6 +14,10 @@ from whitepoint.training.chromaticity import (
 from whitepoint.training.draws import Draws
 
 _SHARE_AT_K = {2700: 0.2, 3000: 0.2, 3500: 0.1, 4000: 0.27, 5000: 0.08, 5500: 0.03, 6300: 0.12}
+# Energy at each line's wavelength in nm.
+_TERBIUM = {486: 0.17, 492: 0.14, 497: 0.04, 542: 0.6, 546: 0.25, 550: 0.17, 583: 0.1, 589: 0.08, 621: 0.08}
+_EUROPIUM = {582: 0.04, 587: 0.09, 593: 0.09, 599: 0.08, 611: 0.8, 615: 0.25, 626: 0.09, 631: 0.12}
+_EUROPIUM |= {651: 0.035, 662: 0.02, 688: 0.015, 709: 0.11}
 _ARGON = lines({750: 0.3, 763.5: 0.6, 772: 0.2, 801: 0.3, 811.5: 1, 842: 0.5, 912: 0.5, 966: 0.2})
 
 
@@ -46,22 +50,8 @@ def _fluorescent(draw: Draws, rare_earth: bool) -> Floats:
             blue = band(some.normal(450, 3), 21, some.uniform(24, 42)) + some.chance(0.4) * some.uniform(
                 0, 0.4
             ) * bell(515, 32)
-            terbium = _varied(
-                some,
-                {
-                    486: 0.17,
-                    492: 0.14,
-                    497: 0.04,
-                    542: 0.6,
-                    546: 0.25,
-                    550: 0.17,
-                    583: 0.1,
-                    589: 0.08,
-                    621: 0.08,
-                },
-                0.15,
-            )
-            europium = _varied(some, {582: 0.04, 587: 0.09, 593: 0.09, 599: 0.08, 611: 0.8, 615: 0.25, 626: 0.09, 631: 0.12, 651: 0.035, 662: 0.02, 688: 0.015, 709: 0.11}, 0.15)  # fmt: skip
+            terbium = _varied(some, _TERBIUM, 0.15)
+            europium = _varied(some, _EUROPIUM, 0.15)
             filler = some.log_uniform(0.003, 0.09)
             parts = [blue, terbium + filler * (manganese + 0.6 * antimony), europium + filler * broad_red]
         else:

@@ -11,7 +11,7 @@ from onnx import TensorProto, helper, numpy_helper
 from whitepoint.estimation.calibration import context_size
 from whitepoint.spectra.grid import Floats
 from whitepoint.spectra.observer import observer
-from whitepoint.training.features import NOISE_SCALE, SHARE_FLOOR, Whitening
+from whitepoint.training.features import SHARE_FLOOR, Whitening
 from whitepoint.training.network import Layers
 from whitepoint.training.novelty import Familiarity
 from whitepoint.training.objective import BANDS
@@ -37,7 +37,7 @@ class _Graph:
         return self.constants[-1].name
 
     def weights(self, values: Floats) -> str:
-        """Only weights are quantised, one scale for each neuron: activations' scales would depend on the batch."""
+        """One scale for each neuron. Activations stay float: their scales would depend on the batch."""
         if not self._quantised:
             return self.constant(values)
         scale = np.abs(values).max(0).clip(1e-8) / 127
@@ -66,10 +66,10 @@ def export_model(
     logs = apply("Log", apply("Add", apply("Div", counts, total), constant(SHARE_FLOOR)))
     ratios = graph.affine(logs, constant(whitening.matrix), constant(whitening.offset))
 
-    # The first layer is split by input, so that `unit` and `noise` may be one row for the whole batch.
+    # The first layer is split by input, so that `unit` may be one row for the whole batch.
     (first, bias), *middle, (last, last_bias) = layers
-    hidden = graph.affine("unit", graph.weights(first[ratio_count:-1]), constant(bias))
-    hidden = graph.affine("noise", constant(first[-1:] * NOISE_SCALE), hidden)
+    hidden = graph.affine("unit", graph.weights(first[ratio_count:-2]), constant(bias))
+    hidden = graph.affine("conditions", constant(first[-2:]), hidden)
     hidden = apply("Relu", graph.affine(ratios, graph.weights(first[:ratio_count]), hidden))
     for weights, bias in middle:
         hidden = apply("Relu", graph.affine(hidden, graph.weights(weights), constant(bias)))
@@ -94,12 +94,12 @@ def export_model(
         "Concat", apply("MatMul", spectrum, constant(observer().T)), scalars, novelty, axis=1, named="summary"
     )
 
-    inputs = {
+    inputs: dict[str, list[Any]] = {
         "basic_counts": ["n", channel_count],
         "unit": [1, context_size(channel_count)],
-        "noise": ["n", 1],
+        "conditions": ["n", 2],
     }
-    outputs = {"spectrum": ["n", BANDS], "summary": ["n", 6]}
+    outputs: dict[str, list[Any]] = {"spectrum": ["n", BANDS], "summary": ["n", 6]}
     ends = (
         [helper.make_tensor_value_info(k, TensorProto.FLOAT, shape) for k, shape in end.items()]
         for end in (inputs, outputs)

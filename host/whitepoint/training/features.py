@@ -9,7 +9,6 @@ from whitepoint.training.samples import Batch
 
 # Added to each channel's share of the total, so that a channel at zero has a logarithm.
 SHARE_FLOOR = 2e-4
-NOISE_SCALE = 10.0
 
 
 def log_shares(basic_counts: Floats) -> Floats:
@@ -18,7 +17,7 @@ def log_shares(basic_counts: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Whitening:
-    """Decorrelates log channel ratios: the fine structure that names a lamp is otherwise drowned by colour."""
+    """Decorrelates log channel ratios: colour would drown the fine structure that names a lamp."""
 
     matrix: Floats  # (channels, channels − 1); its columns sum to zero, so level drops out
     offset: Floats
@@ -34,6 +33,4 @@ class Whitening:
         return log_shares(basic_counts) @ self.matrix + self.offset
 
     def inputs(self, batch: Batch) -> Floats:
-        return np.hstack(
-            [self.ratios(batch.basic_counts), batch.contexts, batch.noise * np.float32(NOISE_SCALE)]
-        )
+        return np.hstack([self.ratios(batch.basic_counts), batch.units, batch.conditions])

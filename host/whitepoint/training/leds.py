@@ -23,7 +23,7 @@ _KSF = lines({598: 0.05, 609: 0.17, 613: 0.4, 622: 0.06, 631: 1.0, 635: 0.7, 648
 
 
 def die(draw: Draws, peak_nm: Floats) -> Floats:
-    """InGaN (to 560 nm) broadens towards green and trails off to the red; AlInGaP is narrow and trails to the blue."""
+    """InGaN (to 560 nm) broadens towards green and trails to the red; AlInGaP trails to the blue."""
     fwhm_nm = np.interp(peak_nm, [400, 450, 480, 525, 560, 561, 660, 850], [15, 20, 25, 33, 38, 16, 20, 33])
     fwhm_nm = fwhm_nm * draw.factor(0.13)
     above = np.where(peak_nm > 560, 0.42, 0.55) + draw.normal(0, 0.025)

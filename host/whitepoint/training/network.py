@@ -61,7 +61,7 @@ def _start_at_the_mean(network: MLPRegressor, whitening: Whitening, batch: Batch
 
 
 def _forget_idle_weights(network: MLPRegressor) -> None:
-    """What belongs to a silent neuron decays into subnormal floats, which are many times slower to multiply."""
+    """A silent neuron's numbers decay into subnormal floats, which are many times slower to multiply."""
     for values in (*network.coefs_, *network._optimizer.ms, *network._optimizer.vs):
         small = np.abs(values) < 1e-12
         values[small] = 1e-12

@@ -13,7 +13,7 @@ _STRANGEST_SHARE = 0.001
 
 @dataclass(frozen=True)
 class Familiarity:
-    """Gaussian clusters. Novelty, the least of |ratios · matrix + offset|² + floor over them, is 1 at the limit."""
+    """Gaussian clusters. Novelty, the least |ratios · matrix + offset|² + floor, is 1 at the limit."""
 
     matrix: Floats  # (ratios, clusters × ratios)
     offset: Floats

@@ -1,6 +1,6 @@
 """What the network's outputs mean, and how wrong they are.
 
-Outputs: 81 log powers (a softmax makes them a spectrum), the log of the error bound, and the log of lux per count.
+They are logarithms: of 81 powers (a softmax makes them a spectrum), the error bound, and lux per count.
 """
 
 import numpy as np
@@ -16,7 +16,7 @@ OUTPUTS = BANDS + 2
 COVERAGE = 0.9
 # The quantile of synthetic errors that gives about COVERAGE on unseen lamps and materials, (uncalibrated,
 # calibrated). Real scenes surprise more than generated ones do, and real lamps less than the coloured ones.
-_QUANTILES = {"scene": (0.925, 0.935), "incident": (0.9, 0.87)}
+_QUANTILES = {"scene": (0.93, 0.945), "incident": (0.915, 0.87)}
 # Weights beside the mean angle in degrees.
 _SPECTRUM_WEIGHT = 60.0
 _BOUND_WEIGHT = 2.0
@@ -50,11 +50,11 @@ class Objective:
         error_deg = np.linalg.norm(away, axis=-1, keepdims=True)
         by_rgb = self._camera_weights * np.degrees(away / np.sqrt(error_deg**2 + _SOFT_DEG**2) / length)
         gradient = np.empty_like(outputs)
-        # The angle ignores scale, so the softmax's own correction term is zero. The second term is cross-entropy's.
+        # The angle ignores scale, so the softmax needs no correction. The second term is cross-entropy's.
         gradient[:, :BANDS] = spectrum * (by_rgb.reshape(len(rgb), -1) @ self._sensitivities.T)
         gradient[:, :BANDS] += _SPECTRUM_WEIGHT * (spectrum - truth)
         # Quantile loss: it balances when the bound holds that share of the time.
         holds = np.log(error_deg[:, 0, 0] + 1e-6) < outputs[:, BOUND]
-        gradient[:, BOUND] = _BOUND_WEIGHT * (holds - self._quantiles[batch.contexts.any(1).astype(int)])
+        gradient[:, BOUND] = _BOUND_WEIGHT * (holds - self._quantiles[batch.units.any(1).astype(int)])
         gradient[:, LEVEL] = _LEVEL_WEIGHT * np.tanh(10 * (outputs[:, LEVEL] - self.log_lux_per_count(batch)))
         return gradient, error_deg[:, 0, 0]

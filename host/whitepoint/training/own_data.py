@@ -24,7 +24,7 @@ def read_own_data(
     photos: FilePath | None = None,
     camera: str | None = None,
 ) -> OwnData:
-    """`photos` is a table of mean colours or a folder of linear images, taken with the `camera` of that file."""
+    """`photos` is a table of mean colours or a folder of linear images; `camera` is a camera file."""
     photo_pairs = None
     if photos is not None:
         if camera is None:
@@ -41,7 +41,7 @@ def read_own_data(
 
 
 def read_design(path: FilePath, name: str | None = None) -> Design:
-    """Another sensor, from a table with a column for each channel: basic counts per W/m² at that wavelength."""
+    """Another sensor, from a column for each channel: basic counts per W/m² at each wavelength."""
     curves = read_spectra(path)
     responses = {
         key: STEP_NM * np.nan_to_num(resample(c.wavelengths_nm, c.values)).clip(0)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
+from whitepoint.estimation.model import conditions_of
 from whitepoint.spectra.grid import VISIBLE, Floats
 from whitepoint.spectra.lamps import illuminance_lux
 from whitepoint.spectra.units import Design
@@ -15,6 +16,7 @@ from whitepoint.training.draws import Draws
 from whitepoint.training.recipe import OwnData, Recipe
 
 SAMPLES_PER_UNIT = 8
+_PANNED_SHARE = 0.15
 _LOW_LIGHT_SHARE = 0.08
 _ELECTRONS_PER_COUNT = 4.0
 _LAMP_NOISE = 0.003
@@ -23,8 +25,8 @@ _LAMP_NOISE = 0.003
 @dataclass(frozen=True)
 class Batch:
     basic_counts: Floats
-    contexts: Floats
-    noise: Floats  # (n, 1): 1 ÷ √(counts in an average channel)
+    units: Floats  # the model's `unit` input, a row for each sample
+    conditions: Floats
     light: Floats  # (n, 141), of unit luminance
     arriving: Floats  # (n, 141), at the sensor
 
@@ -49,6 +51,7 @@ class Sampler:
         if own.lamps is not None:
             rows = np.flatnonzero(rng.random(len(self.lights)) < recipe.own_share)
             self.lights[rows] = unit_luminance(lights.varied(Draws(rng, len(rows)), own.lamps, looseness=0.3))
+        self._pans: tuple[Floats, Floats] | None = None
         if recipe.mode == "scene":
             surfaces = scenes.generate_materials(size // 3, rng, recipe.left_out)
             if own.reflectances is not None:
@@ -56,37 +59,40 @@ class Sampler:
                 draw = Draws(rng, len(rows))
                 surfaces[rows] = draw.rows(own.reflectances).clip(0.003) * draw.ripple(0.03, 100)
             self.scenes = scenes.generate_scenes(2 * size, rng, surfaces).astype(np.float32)
+            self._pans = scenes.panned_scenes(size, rng, self.scenes)
         else:
             self.scenes = materials.grey_card(Draws(rng, size // 10)).astype(np.float32)
-        self._photos, self._photo_share, self._mode = own.photos, recipe.own_share, recipe.mode
+        self._photos, self._photo_share = own.photos, recipe.own_share
 
-    def batch(self, size: int, calibrated: bool | None = None) -> Batch:
-        """`size` is a multiple of SAMPLES_PER_UNIT; `calibrated` picks those units only, or the others."""
+    def batch(self, size: int, plain: bool = False) -> Batch:
+        """`size` is a multiple of SAMPLES_PER_UNIT. `plain` means single views and uncalibrated units."""
         rng = self._rng
-        chosen = rng.integers(len(self.lights), size=size)
-        light, scene = self.lights[chosen], self.scenes[rng.integers(len(self.scenes), size=size)]
+        light, scene = (pool[rng.integers(len(pool), size=size)] for pool in (self.lights, self.scenes))
         if self._photos is not None:
-            rows = np.flatnonzero(rng.random(size) < self._photo_share)
-            photos = rng.integers(len(self._photos[0]), size=len(rows))
+            rows, photos = self._some_rows(size, self._photo_share, len(self._photos[0]))
             light[rows] = unit_luminance(self._photos[0][photos])
-            if self._mode == "scene":
+            if self._pans is not None:
                 scene[rows] = self._photos[1][photos]
-        return self.observe(light, scene, calibrated)
+        views = np.ones(size)
+        if self._pans is not None and not plain:
+            rows, pans = self._some_rows(size, _PANNED_SHARE, len(self._pans[0]))
+            scene[rows], views[rows] = self._pans[0][pans], self._pans[1][pans]
+        return self.observe(light, scene, views, uncalibrated=plain)
 
-    def observe(self, light: Floats, scene: Floats, calibrated: bool | None = None) -> Batch:
+    def observe(self, light: Floats, scene: Floats, views: Floats | float, uncalibrated: bool) -> Batch:
         """Read these lights on these scenes, with a new unit every SAMPLES_PER_UNIT rows."""
-        among = (
-            len(self.units.contexts)
-            if calibrated is None
-            else np.flatnonzero(self.units.calibrated == calibrated)
-        )
+        among = np.flatnonzero(~self.units.calibrated) if uncalibrated else len(self.units.contexts)
         units = self._rng.choice(among, len(light) // SAMPLES_PER_UNIT)
         arriving = light * scene
         clean = arriving.reshape(len(units), SAMPLES_PER_UNIT, -1) @ self.units.responses[units].mT
-        basic_counts, noise = self._add_noise(clean.reshape(len(light), -1))
-        return Batch(
-            basic_counts, np.repeat(self.units.contexts[units], SAMPLES_PER_UNIT, 0), noise, light, arriving
-        )
+        basic_counts, mean_counts = self._add_noise(clean.reshape(len(light), -1))
+        contexts = np.repeat(self.units.contexts[units], SAMPLES_PER_UNIT, 0)
+        return Batch(basic_counts, contexts, conditions_of(len(light), mean_counts, views), light, arriving)
+
+    def _some_rows(self, size: int, share: float, pool_size: int) -> tuple[np.ndarray, np.ndarray]:
+        """A share of a batch's rows, and a pick from a pool for each."""
+        rows = np.flatnonzero(self._rng.random(size) < share)
+        return rows, self._rng.integers(pool_size, size=len(rows))
 
     def _add_noise(self, clean: Floats) -> tuple[Floats, Floats]:
         """Photon noise, and the counter's steps and offset, from near darkness to a well-filled counter."""
@@ -98,4 +104,4 @@ class Sampler:
         counts = clean * scale
         deviation = np.sqrt(counts / _ELECTRONS_PER_COUNT + 0.25 + (_LAMP_NOISE * counts) ** 2)
         noisy = (counts + deviation * self._rng.normal(size=clean.shape)).clip(0)
-        return (noisy / scale).astype(np.float32), (mean_counts**-0.5).astype(np.float32)
+        return (noisy / scale).astype(np.float32), mean_counts[:, 0]

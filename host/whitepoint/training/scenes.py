@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
+from whitepoint.estimation.estimator import MOST_VIEWS
 from whitepoint.spectra.grid import VISIBLE, Floats, angle_deg
 from whitepoint.spectra.observer import default_sensitivities
 from whitepoint.spectra.shapes import edge
@@ -55,6 +56,17 @@ def generate_scenes(count: int, rng: Generator, surfaces: Floats) -> Floats:
     draw = Draws(rng, count)
     unseen = draw.ripple(_UNSEEN_RIPPLE, 120) ** (1 - edge(410, 10) + edge(720, 20))
     return scenes * unseen * draw.ripple(_SEEN_RIPPLE, 110)
+
+
+def panned_scenes(count: int, rng: Generator, scenes: Floats) -> tuple[Floats, Floats]:
+    """Means of several views, as `Smoother` forms them, and the effective number of views in each."""
+    weights = rng.gamma(10 ** rng.uniform(-0.7, 0.8, (count, 1)), size=(count, MOST_VIEWS)) + 1e-9
+    weights /= weights.sum(1, keepdims=True)
+    views = 1 / (weights**2).sum(1)
+    # A last, uncounted share stands for what the views from one place have in common.
+    common = rng.uniform(0, 0.3, (count, 1))
+    levelled = scenes / scenes[:, VISIBLE].mean(1, keepdims=True)
+    return _mix(rng, levelled, np.hstack([weights * (1 - common), common])).astype(np.float32), views
 
 
 def cast_deg(reflectances: Floats) -> Floats:
