@@ -22,8 +22,10 @@ from whitepoint.spectra.grid import LUMENS_PER_WATT, STEP_NM, Floats
 LEAST_COUNTS = 6.0
 _NOISY_COUNTS = 40.0  # below this, noise alone can make a reading that no light gives
 MOST_VIEWS = 6  # more would not help: the views from one place have much in common
-# Without a known exposure (gain × ms × frames), readings are taken to be well exposed.
-_ASSUMED_EXPOSURE = 512 * 1000.0
+# Without a known exposure (gain × ms × frames), a reading is dark if it would be so at this one.
+# Otherwise it is taken to be well exposed, so that its scale has no effect on its colour.
+_LONG_EXPOSURE = 512 * 1000.0
+_WELL_EXPOSED_COUNTS = 10_000.0
 # Subtracting a dark frame leaves small negative counts; below this share of the sum they are no light's.
 _LOWEST_SHARE = -0.002
 _STATUS_TEXT = f"U{max(map(len, Status))}"
@@ -114,10 +116,11 @@ class Estimator:
         """One untroubled reading, in plain floats: on a single row, numpy is mostly overhead."""
         counts = measured * self._ungain
         values = counts.tolist()
-        mean_counts = sum(values) / len(values) * (_ASSUMED_EXPOSURE if exposure is None else exposure)
+        mean_counts = sum(values) / len(values) * (_LONG_EXPOSURE if exposure is None else exposure)
         if not _is_measurable(mean_counts, min(values)):
             return None
-        spectrum, summary = self.model.run(counts[None], self._unit, conditions_of(1, mean_counts, views))
+        conditions = conditions_of(1, _WELL_EXPOSED_COUNTS if exposure is None else mean_counts, views)
+        spectrum, summary = self.model.run(counts[None], self._unit, conditions)
         x, y, z, bound_deg, lux, novelty = summary[0].tolist()
         return (
             Light(self.origin, Status.OK, spectrum[0], (x, y, z), bound_deg, lux, measured)
@@ -132,10 +135,8 @@ class Estimator:
         status = np.full(len(measured), "ok" if trouble is None else trouble, _STATUS_TEXT)
         with np.errstate(all="ignore"):
             counts = measured * self._ungain
-            mean_counts = counts.mean(1) * np.nan_to_num(np.asarray(exposure, float), nan=_ASSUMED_EXPOSURE)
-            spectrum, summary = self.model.run(
-                counts, self._unit, conditions_of(len(counts), mean_counts, views)
-            )
+            mean_counts = counts.mean(1) * np.nan_to_num(np.asarray(exposure, float), nan=_LONG_EXPOSURE)
+            spectrum, summary = self.model.run(counts, self._unit, conditions)
             familiar = summary[:, NOVELTY] < 1
             rows = np.flatnonzero(~(familiar & _is_measurable(mean_counts, counts.min(1)) & (status == "ok")))
             if len(rows):

@@ -1,0 +1,130 @@
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from whitepoint import Estimator, InputError, Light
+from whitepoint.chips import CHANNELS, MODES
+from whitepoint.locations import MODELS
+from whitepoint.spectra.grid import VISIBLE, angle_deg
+from whitepoint.spectra.responses import nominal_response
+from whitepoint.spectra.shapes import bell
+
+AS7343 = Estimator.load("as7343")
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_shipped_model_is_small_int8_and_describes_itself(chip, mode):
+    path = MODELS / f"{chip}-{mode}.onnx"
+    constants = onnx.load(path).graph.initializer
+    sizes = [(np.prod(tensor.dims), tensor.data_type == onnx.TensorProto.INT8) for tensor in constants]
+    assert path.stat().st_size <= 200_000
+    assert sum(size for size, int8 in sizes if int8) > 0.85 * sum(size for size, _ in sizes)
+    model = Estimator.load(chip, mode).model
+    assert (model.channels, model.mode, model.recipe["own_data"]) == (CHANNELS[chip], mode, [])
+    assert model.recipe["int8_mean_error_deg"] - model.recipe["float32_mean_error_deg"] <= 0.05
+
+
+def test_a_rows_answer_does_not_depend_on_its_batch(chip, counts_of):
+    estimator, row = Estimator.load(chip), counts_of("FL2", "orange")
+    others = np.random.default_rng(0).lognormal(0, 3, (1500, len(row)))
+    others[5], others[700] = np.nan, row
+    alone, among = estimator.estimate(row), estimator.estimate(others)[700]
+    np.testing.assert_allclose(among.spectrum, alone.spectrum, rtol=1e-4)
+    assert (among.cct_k, among.uncertainty_deg) == pytest.approx(
+        (alone.cct_k, alone.uncertainty_deg), rel=1e-5
+    )
+
+
+def test_a_batch_has_the_same_figures_as_its_rows(chip, counts_of):
+    lights = Estimator.load(chip, "incident").estimate([counts_of("A"), 0 * counts_of("A"), counts_of("D65")])
+    assert lights.status.tolist() == ["ok", "dark", "ok"]
+    for name in ("cct_k", "duv", "lux", "uncertainty_deg"):
+        np.testing.assert_allclose(
+            getattr(lights, name),
+            np.array([getattr(each, name) for each in lights], float),
+            rtol=1e-4,
+            atol=1e-6,
+        )
+    np.testing.assert_allclose(lights.gains()[2], lights[2].gains(), rtol=1e-5)
+    assert np.isnan(lights.reflected_lux).all() and lights[1].gains() is None
+
+
+@pytest.mark.parametrize("lux", [2, 500, 80_000])
+def test_level_gives_lux_and_leaves_the_colour(chip, counts_of, lux):
+    estimator = Estimator.load(chip, "incident")
+    light = estimator.estimate(counts_of("LED-B3", lux=lux))
+    assert light.lux == pytest.approx(lux, rel=0.1) and light.reflected_lux is None
+    assert angle_deg(light.white_point(), estimator.estimate(counts_of("LED-B3")).white_point()) < 0.3
+
+
+def test_few_counts_widen_the_bound(chip, counts_of):
+    estimator, counts = Estimator.load(chip, "incident"), counts_of("FL2")
+    dim, bright = (estimator.estimate(counts, exposure=level / counts.mean()) for level in (10, 10_000))
+    assert dim.uncertainty_deg > 1.3 * bright.uncertainty_deg
+
+
+def test_trouble_has_a_name_and_no_numbers(chip, counts_of):
+    estimator, good = Estimator.load(chip), counts_of("A")
+    dead_channel, negative = good.copy(), good.copy()
+    dead_channel[-1 if chip == "as7341" else 5], negative[3] = 0, -good[3]
+    for light, status in (
+        (estimator.estimate(0 * good), "dark"),
+        (estimator.estimate(good, exposure=1 / good.mean()), "dark"),
+        (estimator.estimate(good, trouble="clipped"), "clipped"),
+        (estimator.estimate(good * np.nan), "invalid"),
+        (estimator.estimate(dead_channel), "impossible"),
+        (estimator.estimate(negative), "impossible"),
+    ):
+        assert (light.status, light.xy, light.cct_k, light.gains(), light.uncertainty_deg) == (
+            status,
+            *[None] * 4,
+        )
+
+
+@pytest.mark.parametrize("peaks_nm", [(450,), (520, 660), (410, 590), (630,)])
+def test_a_strange_light_is_named_and_no_worse_than_the_matrix(chip, peaks_nm):
+    spectrum = 0.01 * sum(bell(peak_nm, 15) for peak_nm in peaks_nm)
+    estimator, counts = Estimator.load(chip), nominal_response(chip) @ spectrum
+    light, truth = estimator.estimate(counts), Light.from_spectrum(spectrum).white_point()
+    by_matrix = estimator.default_camera.sensitivities @ (counts @ estimator.model.tables["matrix"])[VISIBLE]
+    assert light.status == "unfamiliar"
+    assert angle_deg(light.white_point(), truth) <= angle_deg(by_matrix, truth)
+
+
+@given(st.lists(st.floats(width=32) | st.floats(0, 10), min_size=12, max_size=12))
+def test_any_numbers_give_a_usable_answer_or_none(counts):
+    with np.errstate(all="ignore"):
+        light = AS7343.estimate(counts)
+    if light.status in ("ok", "unfamiliar"):
+        assert (
+            np.isfinite([*light.xy, *light.gains(), light.uncertainty_deg]).all() and min(light.gains()) > 0
+        )
+    else:
+        assert light.xy is None
+
+
+@pytest.mark.parametrize("counts", [np.ones(10), np.ones((2, 2, 12)), ["bright"] * 12])
+def test_the_wrong_shape_is_named(counts):
+    with pytest.raises(InputError, match=r"12 channels|must be numbers"):
+        AS7343.estimate(counts)
+
+
+def test_a_version_1_model_opens():
+    light = Estimator.load(Path(__file__).parent / "samples/model-v1.onnx").estimate(
+        nominal_response("as7341").sum(1)
+    )
+    assert light.status == "ok" and 4000 < light.cct_k < 7500
+
+
+def test_a_damaged_or_newer_model_gets_a_clear_message(tmp_path):
+    model = onnx.load(MODELS / "as7341-scene.onnx")
+    (tmp_path / "cut.onnx").write_bytes(model.SerializeToString()[:5000])
+    next(entry for entry in model.metadata_props if entry.key == "format_version").value = "2"
+    onnx.save(model, tmp_path / "newer.onnx")
+    for name, message in (("cut", "damaged"), ("newer", "upgrade whitepoint"), ("absent", "neither")):
+        with pytest.raises(InputError, match=message):
+            Estimator.load(tmp_path / f"{name}.onnx")

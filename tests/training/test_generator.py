@@ -1,0 +1,73 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from whitepoint.estimation.colorimetry import Colorimetry
+from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM
+from whitepoint.spectra.observer import default_sensitivities, observer
+from whitepoint.spectra.units import Design
+from whitepoint.training import lights, materials, scenes
+from whitepoint.training.draws import Draws
+from whitepoint.training.objective import BANDS, OUTPUTS, Objective
+from whitepoint.training.recipe import OwnData, Recipe
+from whitepoint.training.samples import Sampler
+
+
+def cct_duv(spectra):
+    xyz = spectra[:, VISIBLE] @ observer().T
+    return Colorimetry.from_colour_science().cct_duv(*(xyz[:, :2] / xyz.sum(1, keepdims=True)).T)
+
+
+@pytest.mark.parametrize("name", lights.LAMP_TYPES)
+def test_each_lamp_type_is_a_white_light(name):
+    spectra = lights.LAMP_TYPES[name][2](Draws(np.random.default_rng(0), 200))
+    cct_k, duv = cct_duv(spectra)
+    assert spectra.min() >= 0
+    assert np.quantile(np.abs(duv), 0.9) < 0.013 and 1900 < np.median(cct_k) < 7000
+
+
+def test_only_incident_mode_learns_strongly_coloured_light():
+    shares = [
+        (
+            np.abs(cct_duv(lights.generate_lights(1500, np.random.default_rng(0), mode).spectra)[1]) > 0.05
+        ).mean()
+        for mode in ("scene", "incident")
+    ]
+    assert shares[0] < 0.003 and shares[1] > 0.05
+
+
+@pytest.mark.parametrize("name", materials.MATERIALS)
+def test_each_material_reflects_no_more_than_it_gets(name):
+    surfaces = materials.MATERIALS[name][1](Draws(np.random.default_rng(0), 200))
+    assert surfaces.min() > 0 and surfaces.max() < 1
+
+
+def test_foliage_has_its_red_edge():
+    leaves = np.median(materials.foliage(Draws(np.random.default_rng(0), 200)), 0)
+    green, red, infrared = np.interp([550, 675, 800], WAVELENGTHS_NM, leaves)
+    assert red < green / 1.5 and infrared > 2.5 * green
+
+
+def test_ordinary_scenes_are_cast_like_real_photographs(shared_data):
+    photos = pd.read_csv(shared_data / "photos/nus.csv")
+    real = np.log(photos.filter(like="mean_").to_numpy() / photos.filter(like="gt_").to_numpy())
+    rng, camera = np.random.default_rng(0), default_sensitivities()
+    ours = np.log(
+        scenes.ordinary_scenes(2000, rng, scenes.generate_materials(2000, rng))[:, VISIBLE]
+        @ camera.T
+        / camera.sum(1)
+    )
+    real, ours = (logs[:, [0, 2]] - logs[:, [1]] for logs in (real, ours))
+    np.testing.assert_allclose(ours.mean(0), real.mean(0), atol=0.07)
+    np.testing.assert_allclose(ours.std(0), real.std(0), rtol=0.3)
+
+
+def test_a_step_against_the_gradient_lowers_the_error():
+    rng = np.random.default_rng(0)
+    batch = Sampler(Design.of_chip("as7341"), Recipe(samples=1), OwnData(), rng).batch(64)
+    outputs, objective = rng.normal(0, 0.5, (64, OUTPUTS)), Objective("scene")
+    _, before_deg = objective.gradient(outputs, batch)
+    for _ in range(300):
+        outputs -= 0.03 * objective.gradient(outputs, batch)[0]
+    assert objective.gradient(outputs, batch)[1].mean() < 0.1 * before_deg.mean()
+    assert np.corrcoef(np.exp(outputs[0, :BANDS]), batch.spectrum[0])[0, 1] > 0.9
