@@ -17,6 +17,7 @@ from whitepoint.estimation.light import Light, Status
 from whitepoint.estimation.model import Model
 from whitepoint.estimation.unit_fit import UnitFit, fit_units
 from whitepoint.spectra.grid import Floats, angle_deg
+from whitepoint.spectra.lamps import at_lux
 from whitepoint.spectra.references import Reference
 from whitepoint.spectra.units import Design
 
@@ -40,10 +41,13 @@ _LARGEST_SPREAD = 0.1
 Capture = tuple[ArrayLike, Reference | str | PathLike[str]]
 
 
-def calibrate(sensor: str | Design, captures: Sequence[Capture], diffuser: str = "") -> Calibration:
+def calibrate(
+    sensor: str | Design, captures: Sequence[Capture], diffuser: str = "", lux: float | None = None
+) -> Calibration:
     """Fit a unit to (basic counts, reference) pairs, taken facing the light or a grey card under it.
 
     Counts have shape (channels,) or (n, channels). A reference is a spectrum file or a light's name.
+    `lux` is the illuminance at the sensor under the first light, if a meter has shown it.
     """
     design = Design.of_chip(sensor) if isinstance(sensor, str) else sensor
     if not 1 <= len(captures) <= MOST_REFERENCES:
@@ -85,10 +89,11 @@ def calibrate(sensor: str | Design, captures: Sequence[Capture], diffuser: str =
             f"no one unit explains all these references together (misfit {_misfit(together):.1f}); "
             "check that each goes with its readings, and that the diffuser stayed the same"
         )
+    level = 1.0 if lux is None else _level(design, together, captures[0][0], references[0], lux)
     return Calibration(
         design.name,
         design.channels,
-        together.gains[0],
+        together.gains[0] * level,
         together.shifts_nm[0],
         float(together.stray[0]),
         together.certainty[0],
@@ -150,6 +155,16 @@ def _mean_shares(design: Design, basic_counts: ArrayLike, name: str) -> tuple[Fl
             f"the readings of {name} differ in colour; take them all under that one steady light"
         )
     return mean, spread / mean / np.sqrt(len(counts))
+
+
+def _level(design: Design, fit: UnitFit, basic_counts: ArrayLike, reference: Reference, lux: float) -> float:
+    """How much of the light the diffuser lets through."""
+    response = design.shifted(fit.shifts_nm[0]) + fit.stray[0] * design.stray_response
+    measured = np.atleast_2d(np.asarray(basic_counts, float)).mean(0) / fit.gains[0]
+    level = np.median(measured / (response @ at_lux(reference.spectrum, lux))) if lux > 0 else 0
+    if not 0.005 < level < 20:
+        raise CalibrationError(f"these readings are far from what {lux:g} lux gives; are they basic counts?")
+    return float(level)
 
 
 def _misfit(fit: UnitFit) -> float:

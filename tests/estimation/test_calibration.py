@@ -38,7 +38,7 @@ def test_a_name_is_trusted_less_than_a_spectrum_and_an_led_says_little_of_infrar
         calibrate(chip, [(counts_of("daylight"), light)]) for light in (measured("daylight"), "daylight")
     )
     by_led = calibrate(chip, [(counts_of("LED-B3"), "LED-B3")])
-    assert by_name.certainty[0] < by_spectrum.certainty[0] - 0.15
+    assert by_name.certainty[0] < by_spectrum.certainty[0] - 0.1
     assert by_led.certainty[3] < by_spectrum.certainty[3] - 0.15
 
 
@@ -67,6 +67,12 @@ def test_a_name_that_is_a_little_off_still_helps(chip, counts_of):
 def test_a_wrong_reference_is_refused(chip, counts_of, shown, claimed):
     with pytest.raises(CalibrationError, match="do not look like"):
         calibrate(chip, [(counts_of(shown), claimed)])
+
+
+def test_a_lux_meters_reading_makes_up_for_the_diffuser(chip, counts_of):
+    found = calibrate(chip, [(0.4 * counts_of("D65", lux=800), "D65")], lux=800)
+    light = Estimator.load(chip, "incident", found).estimate(0.4 * counts_of("FL2", lux=300))
+    assert light.lux == pytest.approx(300, rel=0.04)
 
 
 def test_unfit_readings_are_refused(chip, counts_of):

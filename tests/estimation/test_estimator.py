@@ -6,12 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from whitepoint import Estimator, InputError, Light
+from whitepoint import Estimator, InputError
 from whitepoint.chips import CHANNELS, MODES
 from whitepoint.locations import MODELS
 from whitepoint.spectra.grid import VISIBLE, angle_deg
 from whitepoint.spectra.responses import nominal_response
-from whitepoint.spectra.shapes import bell
+from whitepoint.training.draws import Draws
+from whitepoint.training.tables import strange_lights
 
 AS7343 = Estimator.load("as7343")
 
@@ -58,7 +59,7 @@ def test_level_gives_lux_and_leaves_the_colour(chip, counts_of, lux):
     estimator = Estimator.load(chip, "incident")
     light = estimator.estimate(counts_of("LED-B3", lux=lux))
     assert light.lux == pytest.approx(lux, rel=0.1) and light.reflected_lux is None
-    assert angle_deg(light.white_point(), estimator.estimate(counts_of("LED-B3")).white_point()) < 0.3
+    assert angle_deg(light.white_point(), estimator.estimate(counts_of("LED-B3")).white_point()) < 0.001
 
 
 def test_few_counts_widen_the_bound(chip, counts_of):
@@ -85,14 +86,18 @@ def test_trouble_has_a_name_and_no_numbers(chip, counts_of):
         )
 
 
-@pytest.mark.parametrize("peaks_nm", [(450,), (520, 660), (410, 590), (630,)])
-def test_a_strange_light_is_named_and_no_worse_than_the_matrix(chip, peaks_nm):
-    spectrum = 0.01 * sum(bell(peak_nm, 15) for peak_nm in peaks_nm)
-    estimator, counts = Estimator.load(chip), nominal_response(chip) @ spectrum
-    light, truth = estimator.estimate(counts), Light.from_spectrum(spectrum).white_point()
-    by_matrix = estimator.default_camera.sensitivities @ (counts @ estimator.model.tables["matrix"])[VISIBLE]
-    assert light.status == "unfamiliar"
-    assert angle_deg(light.white_point(), truth) <= angle_deg(by_matrix, truth)
+@pytest.mark.parametrize("mode", MODES)
+def test_strange_lights_are_named_and_answered_better_than_by_the_matrix(chip, mode):
+    spectra, estimator = strange_lights(Draws(np.random.default_rng(5), 400)), Estimator.load(chip, mode)
+    counts, camera = spectra @ nominal_response(chip).T, estimator.default_camera.sensitivities.T
+    lights = estimator.estimate(counts)
+    strange = lights.status == "unfamiliar"
+    by_matrix = (counts @ estimator.model.tables["matrix"])[:, VISIBLE] @ camera
+    ours, theirs = (
+        angle_deg(rgb, spectra[:, VISIBLE] @ camera)[strange] for rgb in (lights.white_point(), by_matrix)
+    )
+    assert strange.mean() > 0.1 and "impossible" not in lights.status
+    assert ours.mean() < theirs.mean() and (ours < lights.uncertainty_deg[strange]).mean() > 0.8
 
 
 @given(st.lists(st.floats(width=32) | st.floats(0, 10), min_size=12, max_size=12))
@@ -117,7 +122,7 @@ def test_a_version_1_model_opens():
     light = Estimator.load(Path(__file__).parent / "samples/model-v1.onnx").estimate(
         nominal_response("as7341").sum(1)
     )
-    assert light.status == "ok" and 4000 < light.cct_k < 7500
+    assert light.status == "ok" and light.cct_k == pytest.approx(3895, abs=40)
 
 
 def test_a_damaged_or_newer_model_gets_a_clear_message(tmp_path):

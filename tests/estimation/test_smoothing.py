@@ -29,9 +29,9 @@ def test_a_held_view_earns_no_confidence_but_a_pan_does(chip, counts_of):
     assert [smoother.update(single) for _ in range(50)][-1].uncertainty_deg == pytest.approx(
         single.uncertainty_deg, rel=0.01
     )
-    for surface in PAN:
-        fused = smoother.update(estimator.estimate(counts_of("FL2", surface)))
-    assert fused.uncertainty_deg < single.uncertainty_deg
+    pan, smoother = estimator.estimate([counts_of("FL2", surface) for surface in PAN]), Smoother(estimator)
+    *_, fused = map(smoother.update, pan)
+    assert fused.uncertainty_deg < pan.uncertainty_deg.mean()
 
 
 def test_noise_is_averaged_and_trouble_passes_through(chip, counts_of):

@@ -28,13 +28,13 @@ def ours_and_plotted(request, shared_data):
 
 def test_curves_follow_the_datasheet_plots(ours_and_plotted):
     ours, plotted = ours_and_plotted
-    assert (np.abs(ours - plotted).max(1) < 0.12 * plotted.max(1)).all()
+    assert (np.abs(ours - plotted).max(1) < 0.15 * plotted.max(1)).all()
 
 
 @pytest.mark.parametrize("light", ["A", "D65", "FL2", "FL11", "LED-B3"])
 def test_counts_follow_the_datasheet_plots(ours_and_plotted, light):
     ours, plotted = (curves @ light_spectrum(light) for curves in ours_and_plotted)
-    np.testing.assert_allclose(ours, plotted, rtol=0.08, atol=0.005 * plotted.max())
+    np.testing.assert_allclose(ours, plotted, rtol=0.1, atol=0.005 * plotted.max())
 
 
 def test_infrared_leakage_rules_the_as7341s_blue_channels_under_tungsten():

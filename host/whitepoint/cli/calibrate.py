@@ -8,14 +8,16 @@ import click
 
 from whitepoint import calibration_store
 from whitepoint.calibrating import Capture, calibrate, capture, design_of, usable_counts
+from whitepoint.chips import CHANNELS
 from whitepoint.cli import options
+from whitepoint.device.identity import Identity
 from whitepoint.errors import InputError
-from whitepoint.estimation.calibration import Calibration
 from whitepoint.estimation.model import Model
 from whitepoint.formats.calibration import write_calibration
 from whitepoint.formats.output import check_new, terminal_text
 from whitepoint.formats.readings import read_readings
 from whitepoint.spectra.references import Reference
+from whitepoint.spectra.units import Design
 
 
 @click.command(epilog="Example: whitepoint calibrate --reference halogen:2900 --diffuser 'PTFE 0.5 mm'")
@@ -31,6 +33,11 @@ from whitepoint.spectra.references import Reference
 @options.sensor_option
 @options.columns_option
 @options.model_option
+@click.option(
+    "--lux",
+    type=click.FloatRange(1, 1e6),
+    help="A lux meter's reading of the first light, to correct lux too.",
+)
 @click.option("--diffuser", default="", metavar="TEXT", help="What covers the sensor, for the record.")
 @click.option("--output", type=options.new_file, help="Write the calibration here. Needed with FILES.")
 @click.option(
@@ -44,6 +51,7 @@ def command(
     chip: str | None,
     pattern: str | None,
     model: Path | None,
+    lux: float | None,
     diffuser: str,
     output: Path | None,
     forget: bool,
@@ -70,43 +78,48 @@ def command(
             raise InputError(f"{output} is one of the inputs; choose another name for the calibration")
     references = [Reference.load(source) for source in sources]
     if files:
-        calibration = _from_files(files, references, chip, pattern, model, diffuser)
-        _report(calibration)
+        design, captures = _read_files(files, references, chip, pattern, model)
+        identity = None
     else:
-        calibration = _from_board(port, references, model, diffuser)
+        design, captures, identity = _read_board(port, references, model)
+    calibration = calibrate(design, captures, diffuser, lux)
+    click.echo("\n".join(map(terminal_text, calibration.report())))
+    if identity:
+        board = f"{'simulated board' if identity.simulated else 'board'} {identity.board_id}"
+        click.echo(
+            f"Saved for {board}, and applied from now on: {calibration_store.save(identity.board_id, calibration)}"
+        )
     if output:
         write_calibration(output, calibration, force)
         click.echo(f"Written to {output}; use it with --calibration.")
 
 
-def _from_files(
+def _read_files(
     files: tuple[str, ...],
     references: list[Reference],
     chip: str | None,
     pattern: str | None,
     model: Path | None,
-    diffuser: str,
-) -> Calibration:
+) -> tuple[Design, list[Capture]]:
     if len(files) != len(references):
         raise click.UsageError(
             f"give one file of readings for each --reference, in order ({len(files)} for {len(references)})"
         )
     own = design_of(Model.load(model)) if model else None
+    channels = own.channels if own and own.name not in CHANNELS else None
     captures: list[Capture] = []
     for file, reference in zip(files, references, strict=True):
-        readings = read_readings(
-            file, own.name if own else chip, channels=own.channels if own else None, pattern=pattern
-        )
+        readings = read_readings(file, own.name if own else chip, channels=channels, pattern=pattern)
         chip, block = readings.chip, readings.whole()
         for problem in block.problems[:10]:
             click.echo(terminal_text(f"{problem} (left out)"), err=True)
         captures.append((usable_counts(block.basic_counts, block.exposure, block.trouble), reference))
-    return calibrate(own or str(chip), captures, diffuser)
+    return own or Design.of_chip(str(chip)), captures
 
 
-def _from_board(
-    port: str | None, references: list[Reference], model: Path | None, diffuser: str
-) -> Calibration:
+def _read_board(
+    port: str | None, references: list[Reference], model: Path | None
+) -> tuple[Design, list[Capture], Identity]:
     if len(references) > 1 and not sys.stdin.isatty():
         raise click.UsageError(
             "several lights need a terminal to ask for each; or record each, and give the files"
@@ -119,12 +132,7 @@ def _from_board(
                     f"Face the sensor to {terminal_text(reference.name)}, then press any key.", err=True
                 )
             captures.append((capture(sensor.board), reference))
-        calibration = calibrate(design_of(sensor.estimator.model), captures, diffuser)
-        board_id = sensor.board.identity.board_id
-        _report(calibration)
-        board = f"{'simulated board' if sensor.simulated else 'board'} {board_id}"
-    click.echo(f"Saved for {board}, and applied from now on: {calibration_store.save(board_id, calibration)}")
-    return calibration
+        return design_of(sensor.estimator.model), captures, sensor.board.identity
 
 
 def _forget(port: str | None) -> None:
@@ -138,7 +146,3 @@ def _forget(port: str | None) -> None:
         if kept
         else f"Board {board_id} has no calibration."
     )
-
-
-def _report(calibration: Calibration) -> None:
-    click.echo("\n".join(map(terminal_text, calibration.report())))

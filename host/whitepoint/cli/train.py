@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 @click.option(
     "--photos", metavar="TABLE|FOLDER", help="An RGB data set with true white points, as for `study compare`."
 )
+@click.option("--images", metavar="FOLDER", help="The linear images that the table of --photos names.")
 @click.option("--camera", metavar="FILE[:NAME]", help="Sensitivities of the camera that took --photos.")
 @click.option(
     "--own-share",
@@ -70,6 +71,7 @@ def command(
     lamps: tuple[str, ...],
     reflectances: tuple[str, ...],
     photos: str | None,
+    images: str | None,
     camera: str | None,
     own_share: float,
     samples: int,
@@ -83,8 +85,8 @@ def command(
     """
     if [bool(chip), bool(responses), shipped].count(True) != 1:
         raise click.UsageError("give one of --sensor, --responses and --all")
-    if camera and not photos:
-        raise click.UsageError("a model serves every camera; --camera only goes with --photos")
+    if (camera or images) and not photos:
+        raise click.UsageError("a model serves every camera; --camera and --images only go with --photos")
     if reflectances and mode == "incident" and not shipped:
         raise click.UsageError("incident mode sees no surfaces; --reflectances goes with --mode scene")
 
@@ -106,7 +108,7 @@ def command(
             jobs.append(
                 (design, Recipe(each_mode, seed, samples, own_share=own_share), check_new(path, force))
             )
-    own = read_own_data(lamps, reflectances, photos, camera)
+    own = read_own_data(lamps, reflectances, photos, camera, images)
     if not shipped:
         click.echo(_train(*jobs[0], own, force))
         return

@@ -135,7 +135,11 @@ class Estimator:
         status = np.full(len(measured), "ok" if trouble is None else trouble, _STATUS_TEXT)
         with np.errstate(all="ignore"):
             counts = measured * self._ungain
-            mean_counts = counts.mean(1) * np.nan_to_num(np.asarray(exposure, float), nan=_LONG_EXPOSURE)
+            exposure = np.asarray(exposure, float)
+            mean_counts = counts.mean(1) * np.nan_to_num(exposure, nan=_LONG_EXPOSURE)
+            conditions = conditions_of(
+                len(counts), np.where(np.isnan(exposure), _WELL_EXPOSED_COUNTS, mean_counts), views
+            )
             spectrum, summary = self.model.run(counts, self._unit, conditions)
             familiar = summary[:, NOVELTY] < 1
             rows = np.flatnonzero(~(familiar & _is_measurable(mean_counts, counts.min(1)) & (status == "ok")))

@@ -23,15 +23,16 @@ def read_own_data(
     reflectances: Sequence[FilePath] = (),
     photos: FilePath | None = None,
     camera: str | None = None,
+    images: FilePath | None = None,
 ) -> OwnData:
-    """`photos` is a table of mean colours or a folder of linear images; `camera` is a camera file."""
+    """`photos`, its `images` and its `camera` file are as for `studies.photo_spectra`."""
     photo_pairs = None
     if photos is not None:
         if camera is None:
             raise InputError("--photos needs --camera: the sensitivities of the camera that took them")
         from whitepoint.studies.photo_spectra import photo_spectra
 
-        photo_pairs = photo_spectra(photos, camera)
+        photo_pairs = photo_spectra(photos, camera, images=images)
     return OwnData(
         _stack([continue_spectrum(s.wavelengths_nm, s.values) for s in _every_spectrum(lamps)]),
         _stack([continue_reflectance(s.wavelengths_nm, s.values) for s in _every_spectrum(reflectances)]),
