@@ -2,7 +2,7 @@
 
     python -m benchmarks.paper_recipe ../shared/bench
 
-Prints the two Markdown tables that end docs/studies.md. The folder's own code draws the scenes and the sensor
+Prints the last two Markdown tables of docs/studies.md. The folder's own code draws the scenes and the sensor
 units and scores every row. It needs pandas, and `whitepoint` on PATH.
 """
 

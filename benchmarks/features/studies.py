@@ -43,7 +43,7 @@ def cases(folder: Path) -> Iterator[Case]:
     size = f"{PHOTOS:,} photos"
     yield Case("photo table to spectra", "api", size, partial(photo_spectra, photos, camera), PHOTOS)
 
-    source, plot = [photos, "--camera", camera], ["--plot", folder / "study.png", "--force"]
+    source, plot = (photos, "--camera", camera), ("--plot", folder / "study.png", "--force")
     yield Case("study round-trip", "cli", "24 patches", partial(_study, "round-trip", *plot))
     yield Case("study convert", "cli", size, partial(_study, "convert", *source), PHOTOS)
     yield Case("study channels", "cli", size, partial(_study, "channels", *source, *plot))

@@ -161,7 +161,7 @@ def design(regressor: str, seed: int, style: str, plot: Path, force: bool, **sou
 @photo_options(required=False)
 @click.option("--channels", "count", type=click.IntRange(3, 24), default=8, help="How many bands.")
 @click.option("--lamps", metavar="FILE", help="The lamps left out.  [default: half of colour-science's]")
-@click.option("--noise/--no-noise", default=True, help="The photon noise of very low light.")
+@noise_option
 @regressor_option
 @seed_option
 @plot_options("search.png")

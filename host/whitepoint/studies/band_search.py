@@ -20,7 +20,8 @@ from whitepoint.training.lights import lamp_family
 SEARCH_SCENES = 3000
 NARROWEST_NM, WIDEST_NM = 10.0, 60.0
 _EVEN_WIDTHS_NM = np.arange(NARROWEST_NM, WIDEST_NM + 1, 10)
-_MOVES_NM = (24, 16, 16, 8, 8, 4, 4)  # one round over every centre and width for each
+# One round over all centres and widths for each. A longer search fits the generator more than real lamps.
+_MOVES_NM = (24, 16, 16, 8, 8, 4, 4)
 _WHITE_WITHIN_DEG = 6.0
 _SCENES_PER_LAMP = 60
 _SEARCH_METHOD = "kernel-ridge"
@@ -52,7 +53,7 @@ def search_bands(
     *,
     lamps: FilePath | None = None,
     method: str = _SEARCH_METHOD,
-    noisy: bool = True,
+    noisy: bool = False,
     seed: int = 0,
 ) -> SearchResult:
     """Search on generated lamps, then fit `method` to them and score it on measured lamps.

@@ -141,7 +141,7 @@ class ReflectanceRecovery:
 
 
 def _miss(colours: Floats, targets: Floats) -> NDArray[np.bool_]:
-    return (np.abs(colours / targets - 1) > 0.9 * TOLERANCE).any(1)
+    return np.abs(colours / targets - 1).max(1) > 0.9 * TOLERANCE
 
 
 def _channel_shares(sensitivities: Floats) -> Floats:
