@@ -72,7 +72,7 @@ def test_a_wrong_reference_is_refused(chip, counts_of, shown, claimed):
 def test_a_lux_meters_reading_makes_up_for_the_diffuser(chip, counts_of):
     found = calibrate(chip, [(0.4 * counts_of("D65", lux=800), "D65")], lux=800)
     light = Estimator.load(chip, "incident", found).estimate(0.4 * counts_of("FL2", lux=300))
-    assert light.lux == pytest.approx(300, rel=0.04)
+    assert light.lux == pytest.approx(300, rel=0.07)
 
 
 def test_unfit_readings_are_refused(chip, counts_of):

@@ -28,7 +28,7 @@ def ours_and_plotted(request, shared_data):
 
 def test_curves_follow_the_datasheet_plots(ours_and_plotted):
     ours, plotted = ours_and_plotted
-    assert (np.abs(ours - plotted).max(1) < 0.15 * plotted.max(1)).all()
+    assert (np.abs(ours - plotted).sum(1) < 0.14 * plotted.sum(1)).all()
 
 
 @pytest.mark.parametrize("light", ["A", "D65", "FL2", "FL11", "LED-B3"])

@@ -86,9 +86,8 @@ def command(
     click.echo("\n".join(map(terminal_text, calibration.report())))
     if identity:
         board = f"{'simulated board' if identity.simulated else 'board'} {identity.board_id}"
-        click.echo(
-            f"Saved for {board}, and applied from now on: {calibration_store.save(identity.board_id, calibration)}"
-        )
+        path = calibration_store.save(identity.board_id, calibration)
+        click.echo(f"Saved for {board}, and applied from now on: {path}")
     if output:
         write_calibration(output, calibration, force)
         click.echo(f"Written to {output}; use it with --calibration.")
