@@ -101,7 +101,7 @@ def recording(run_cli, tmp_path):
 
 def test_recording_is_played_with_its_own_chip_and_mode(replay, recording):
     path = recording("light=FL2", "--mode", "incident")
-    rows = replay(path, "--noise", 0)
+    rows = replay(path)
     assert [(row["mode"], row["error_deg"]) for row in rows] == [("incident", "")] * 3
     assert all(float(row["direct_deg"]) < 0.1 for row in rows)
     assert all(float(row["error_deg"]) < 3 for row in replay(path, "--reference", "FL2"))

@@ -53,7 +53,7 @@ _TABLE_FORMATS = {
 @click.option(
     "--noise",
     type=click.FloatRange(0, 100),
-    help="A multiple of the chip's usual noise; 0 is none.  [default: 1]",
+    help="A multiple of the chip's usual noise; 0 is none.  [default: 1, or 0 for a recording]",
 )
 @click.option("--reference", metavar="LIGHT", help="The known light of a recording, to score it against.")
 @options.frames_option
@@ -101,6 +101,8 @@ def command(
         if scene["lux"] is not None or scene["scene"]:
             raise InputError("a recording has its own level and scene; leave out --lux and --scene")
         play = partial(replay_recording, recorded=readings.whole(), reference=reference)
+        if scene["noise"] is None and "noise=" not in (port or ""):
+            scene["noise"] = 0  # the recording has its own
         mode = mode or (None if model else header.mode)
     elif reference:
         raise InputError("--reference is for a recording; spectra are scored against themselves")

@@ -5,16 +5,20 @@ import time
 from pathlib import Path
 
 import click
-from rp2040py.boards import BoardSpec
-from rp2040py.device.base_device import BaseDevice
-from rp2040py.execute_batch import execute_batch
-from rp2040py.memory_map import FLASH_START_ADDRESS
 
 from whitepoint.device.flashing.images import read_image
 from whitepoint.device.identity import EMULATED_BOARD_ID
 from whitepoint.errors import WhitepointError
 from whitepoint.sim.scene import Scene
 from whitepoint.sim.terminal import Terminal
+
+try:
+    from rp2040py.boards import BoardSpec
+    from rp2040py.device.base_device import BaseDevice
+    from rp2040py.execute_batch import execute_batch
+    from rp2040py.memory_map import FLASH_START_ADDRESS
+except ModuleNotFoundError:
+    raise SystemExit("the emulated Pico needs rp2040py; run: pip install 'rp2040py>=0.3.6,<0.4'") from None
 
 SDA, SCL = 4, 5
 _SLICE_S = 0.002  # of the Pico's time, between looks at the terminal
