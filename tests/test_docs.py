@@ -45,11 +45,12 @@ def pages_with(wanted):
 
 def check_parses(words):
     """Names and options only: the files that an example mentions are the reader's."""
-    command, context = cli, click.Context(cli)
-    while isinstance(command, click.Group):
-        command, words = command.get_command(context, words[0]), words[1:]
+    context = click.Context(cli, **cli.context_settings)
+    while isinstance(context.command, click.Group):
+        command, words = context.command.get_command(context, words[0]), words[1:]
         assert command is not None
-    command.make_parser(click.Context(command)).parse_args(words)
+        context = click.Context(command, context)
+    context.command.make_parser(context).parse_args(words)
 
 
 @pages_with(lambda page: blocks(page, "python"))
