@@ -39,6 +39,10 @@ def _routing(*diodes_by_converter: tuple) -> bytes:
 
 
 _PASSES = (_routing(_F1, _F2, _F3, _F4, _CLEAR, _NIR), _routing(_F5, _F6, _F7, _F8, _CLEAR, _NIR))
+_PASSES_WITH_FLICKER = (
+    _routing(_F1, _F2, _F3, _F4, _CLEAR, _FLICKER),
+    _routing(_F5, _F6, _F7, _F8, _CLEAR, _FLICKER),
+)
 _FLICKER_ONLY = _routing((), (), (), (), (), _FLICKER)
 
 
@@ -101,8 +105,9 @@ class AS7341(Chip):
             self.counts[4 * index + converter] = self._channel(converter)
         self.overloaded = self.overloaded or self._flagged
 
-    def _route_flicker(self) -> "Waits":
-        yield from self._route(_FLICKER_ONLY)
+    def _route_flicker(self, watchful: bool) -> "Waits":
+        last_pass = 1 if self._routed is _PASSES[1] else 0
+        yield from self._route(_PASSES_WITH_FLICKER[last_pass] if watchful else _FLICKER_ONLY)
 
     def _route(self, routing: bytes) -> "Waits":
         if routing is self._routed:

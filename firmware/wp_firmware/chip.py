@@ -132,10 +132,14 @@ class Chip:
         yield from self._fill_frame()
         self._check_power()
 
-    def measure_flicker(self) -> "Waits":
-        """Set `flicker_hz` to 100, 120, 0 for neither, or -1 if the chip cannot tell."""
+    def measure_flicker(self, watchful: bool) -> "Waits":
+        """Set `flicker_hz` to 100, 120, 0 for neither, or -1 if the chip cannot tell.
+
+        If `watchful`, give up as soon as the light differs from that of the last frame.
+        """
         self.flicker_hz = -1
-        yield from self._route_flicker()
+        last_frame = [self._word(index) for index in range(6 * self.CYCLES)]
+        yield from self._route_flicker(watchful)
         gain_code = self.gain_code - self.FLICKER_GAIN_STEPS
         for code in (gain_code, gain_code - 3):
             self._change(self.FD_TIME_2, _FD_GAIN, max(code, 0) << 3)
@@ -144,7 +148,10 @@ class Chip:
             started_ms = ticks_ms()
             status = 0
             while status & _FD_READY != _FD_READY and elapsed_ms(started_ms) < _FLICKER_LIMIT_MS:
-                yield 50
+                yield 20 if watchful else 50
+                if watchful and self._differs_from(last_frame):
+                    self.stop()
+                    return
                 status = self._read(self.FD_STATUS)
             self.stop()
             self._check_power()
@@ -156,8 +163,17 @@ class Chip:
     def _fill_frame(self) -> "Waits":
         raise NotImplementedError
 
-    def _route_flicker(self) -> "Waits":
+    def _route_flicker(self, watchful: bool) -> "Waits":
         yield 0
+
+    def _differs_from(self, words: list[int]) -> bool:
+        """Flicker detection takes the sixth converter; the other five go on measuring."""
+        self._i2c.readfrom_mem_into(ADDRESS, _ASTATUS, self._block)
+        self.unsteady = False
+        for index, word in enumerate(words):
+            if index % 6 != 5:
+                self._compare(word, self._word(index))
+        return self.unsteady
 
     def _integrate(self) -> "Waits":
         """Start one measurement, fetch it into `_block` and stop, so that none is read twice."""

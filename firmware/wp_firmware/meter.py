@@ -6,7 +6,7 @@ from wp_firmware.averaging import Average
 from wp_firmware.chip import STEPS_PER_MS, Chip, SensorFault
 from wp_firmware.protocol import Refusal
 from wp_firmware.ranging import Ranging
-from wp_firmware.settings import GAINS, Settings
+from wp_firmware.settings import FLICKER_AFTER, FLICKER_IF_STEADY, GAINS, Settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -77,13 +77,14 @@ class Meter:
             raise SensorFault("no-sensor")
         if (self.settings.gain_code or 0) > chip.MAX_GAIN_CODE:
             raise SensorFault("gain")
+        chip.flicker_hz = -1
+        if self.settings.flicker == FLICKER_IF_STEADY and chip.gain_code >= 0:  # it needs an earlier frame
+            yield from chip.measure_flicker(watchful=True)
         average = Average(chip.CHANNELS)
         yield from average.collect(chip, self._range_for(chip), self.settings.frames)
-        flicker = ""
-        if self.settings.flicker:
-            yield from chip.measure_flicker()
-            if chip.flicker_hz >= 0:
-                flicker = " flicker=%d" % chip.flicker_hz
+        if self.settings.flicker == FLICKER_AFTER:
+            yield from chip.measure_flicker(watchful=False)
+        flicker = " flicker=%d" % chip.flicker_hz if chip.flicker_hz >= 0 else ""
         flags = ",".join(name for name in ("clipped", "unsteady") if getattr(average, name))
         self.sequence = (self.sequence + 1) & WRAP_MASK
         self._send(

@@ -5,6 +5,8 @@ from micropython import const
 from wp_firmware.protocol import Refusal, whole_number
 
 GAINS = ("0.5", "1", "2", "4", "8", "16", "32", "64", "128", "256", "512", "1024", "2048")  # by gain code
+FLICKER_AFTER = const(1)
+FLICKER_IF_STEADY = const(2)
 _MAX_FRAMES = const(1000)
 _MAX_INTEGRATION_MS = const(5000)
 
@@ -25,7 +27,7 @@ class Settings:
             else whole_number(integration, 1, _MAX_INTEGRATION_MS, "integration")
         )
         self.frames = whole_number(self.fields["frames"], 1, _MAX_FRAMES, "frames")
-        self.flicker = bool(whole_number(self.fields["flicker"], 0, 1, "flicker"))
+        self.flicker = whole_number(self.fields["flicker"], 0, FLICKER_IF_STEADY, "flicker")
 
     def changed(self, fields: dict[str, str]) -> "Settings":
         merged = dict(self.fields)

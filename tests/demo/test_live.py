@@ -106,6 +106,18 @@ def test_flicker_is_looked_for_again_when_the_light_changes(client, monkeypatch)
         assert state["reading"]["flicker_hz"] == hz
 
 
+def test_a_check_of_the_last_light_is_not_shown_for_the_next():
+    watch = flicker.FlickerWatch()
+    for level, checked, found_hz, shown_hz in (
+        (1, False, None, None),
+        (1, True, 100, 100),
+        (1, True, None, 100),
+        (2, True, 100, None),
+    ):
+        watch.update(SimpleNamespace(basic_counts=np.full(12, level), flicker_hz=found_hz), checked)
+        assert watch.hz == shown_hz
+
+
 def test_the_difference_from_a_reference_names_a_gel(client):
     client.patch("/api/settings", json={"mode": "incident"})
     client.patch("/api/settings", json={"gel_maker": "rosco"})

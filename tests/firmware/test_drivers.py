@@ -194,6 +194,33 @@ def test_flicker_is_unknown_when_its_diode_is_blinded_or_slow(chip):
     assert Rig(chip, Quirks(flicker_ms=60_000)).connect(flicker=True).read().flicker_hz is None
 
 
+@both_chips
+@pytest.mark.parametrize("ripple_hz", [0, 100, 120])
+def test_flicker_is_found_if_the_light_is_steady(chip, ripple_hz):
+    rig = Rig(chip, noise=1)
+    rig.shine(rig.pattern, ripple_hz=ripple_hz, ripple_depth=0.3 if ripple_hz else 0)
+    board = rig.connect(frames=1, flicker="if-steady")
+    assert [board.read().flicker_hz for _ in range(4)] == [None, ripple_hz, ripple_hz, ripple_hz]
+
+
+@both_chips
+def test_no_change_of_light_waits_for_a_check_made_if_steady(chip):
+    def longest_wait_s(flicker):
+        waits_s = []
+        for delay_s in np.arange(0, 0.7, 0.013):
+            rig = Rig(chip)
+            board = rig.connect(frames=1)
+            board.read()
+            board.configure(flicker=flicker)
+            rig.shine(rig.pattern[::-1] * 0.8, at_s=(changed_s := rig.clock.now_s + delay_s))
+            while not rig.is_right(board.read()):
+                board.configure(flicker=False)
+            waits_s.append(rig.clock.now_s - changed_s)
+        return max(waits_s)
+
+    assert longest_wait_s("if-steady") <= longest_wait_s(False) + 0.005 < longest_wait_s(True) - 0.3
+
+
 def test_every_quirk_is_tried():
     assert set(OTHER_QUIRKS) == set(vars(Quirks()))
 
@@ -206,7 +233,12 @@ def test_readings_are_right_whatever_the_undocumented_behaviour(chip, changes):
     rig = Rig(chip, replace(Quirks(), **changes))
     board = rig.connect(frames=2)
     assert board.chip == chip
-    for settings in ({}, {"flicker": True}, {"flicker": False, "integration_ms": 3}):
+    for settings in (
+        {},
+        {"flicker": True},
+        {"flicker": "if-steady"},
+        {"flicker": False, "integration_ms": 3},
+    ):
         board.configure(**settings)
         readings = board.stream(patience_s=0)
         for level in (1, 1.05, 100, 0.003, 0.2):

@@ -72,6 +72,10 @@ def test_mains_flicker_is_named(rig):
     rig.board.configure(frames=1, flicker=True)
     rig.scene.shine(rig.stage.bus.chip, daylight(1000), flicker_hz=120)
     assert rig.board.read().flicker_hz == 120
+    rig.board.configure(flicker=False)
+    rig.board.read()
+    rig.board.configure(flicker="if-steady")
+    assert rig.board.read().flicker_hz == 120
 
 
 def test_stream_resumes_after_the_sensor_is_replugged(rig):

@@ -1,4 +1,4 @@
-"""When to look for flicker. The chip measures no colour meanwhile, so it is done sparingly."""
+"""When to look for flicker. No reading comes meanwhile unless the light changes, so it is done rarely."""
 
 import time
 
@@ -8,6 +8,7 @@ from whitepoint.device.reading import Reading
 
 STEADY_S = 1.5
 RECHECK_S = 30.0
+RETRY_S = 5.0  # after a check that gave no answer
 SAME_LIGHT = 0.05  # the summed change in the channels, as a share of their sum
 
 
@@ -28,5 +29,7 @@ class FlickerWatch:
         if np.abs(counts - self._counts).sum() > SAME_LIGHT * counts.sum():
             self._counts, self.hz = counts, None
             self._due_s = time.monotonic() + STEADY_S
-        if checked:
+        elif checked and reading.flicker_hz is None:
+            self._due_s = time.monotonic() + RETRY_S
+        elif checked:
             self.hz, self._due_s = reading.flicker_hz, time.monotonic() + RECHECK_S

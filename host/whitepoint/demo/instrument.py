@@ -170,8 +170,8 @@ class Instrument:
         board, check_flicker = self.sensor.board, self.flicker.due
         if self.connection_problem and board.identify().board_id != board.identity.board_id:
             raise DeviceError("this is another board; run `whitepoint demo` again to use it")
-        if board.settings.flicker != check_flicker:
-            board.configure(flicker=check_flicker)
+        if bool(board.settings.flicker) != check_flicker:
+            board.configure(flicker=check_flicker and "if-steady")
         estimator, revision = self.sensor.estimator, self.revision
         light = self.sensor.read()
         with self.changing():

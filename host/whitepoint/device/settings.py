@@ -1,6 +1,7 @@
 """How the board takes its readings."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from whitepoint.errors import InputError
 
@@ -15,7 +16,9 @@ class Settings:
     frames: int = DEFAULT_FRAMES  # averaged into each reading
     gain: float | None = None  # None is automatic
     integration_ms: int | None = None  # None is automatic: 50 ms, and up to 400 ms in dim light
-    flicker: bool = False  # look for mains flicker after each reading, which takes about half a second
+    # Look for mains flicker after each reading, which takes about half a second. "if-steady" looks before
+    # it instead, and gives up when the light changes, so that no change waits.
+    flicker: bool | Literal["if-steady"] = False
 
     def __post_init__(self) -> None:
         if self.frames not in range(1, MAX_FRAMES + 1):
@@ -34,5 +37,5 @@ class Settings:
             "frames": int(self.frames),
             "gain": "auto" if self.gain is None else f"{self.gain:g}",
             "integration": "auto" if self.integration_ms is None else int(self.integration_ms),
-            "flicker": int(bool(self.flicker)),
+            "flicker": 2 if self.flicker == "if-steady" else int(bool(self.flicker)),
         }
