@@ -15,6 +15,7 @@ from benchmarks.browser import chromium
 from benchmarks.timing import Case
 from whitepoint import vision
 from whitepoint.demo.app import create_app
+from whitepoint.demo.owner import owner_query
 from whitepoint.demo.server import running
 from whitepoint.demo.vision import vision_page
 from whitepoint.formats.answers import write_answers
@@ -86,14 +87,15 @@ def _page_cases(folder: Path, person: ConeObserver) -> Iterator[Case]:
         trial = sitting.trial()
         threshold = person.thresholds(trial.reference[None], trial.direction[None])[0]
         sitting.respond(trial, min(int(np.searchsorted(trial.gamma, threshold)), SLIDER_STEPS), trial.gap)
+    app = create_app(vision_page())
     with (
         patch.dict(os.environ, WHITEPOINT_HOME=str(folder)),
-        running(create_app(vision_page())) as address,
+        running(app) as address,
         chromium() as browser,
     ):
         store.save_sitting(sitting)
         page = browser.new_page()
-        page.goto(address + "/vision/")
+        page.goto(address + "/vision/" + owner_query(app))
         page.wait_for_selector("#test[aria-busy=false]")
 
         def answer() -> None:

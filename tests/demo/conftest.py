@@ -7,6 +7,7 @@ import pytest
 from benchmarks.browser import chromium
 from whitepoint.demo.instrument import Instrument
 from whitepoint.demo.launch import open_source
+from whitepoint.demo.owner import owner_query
 from whitepoint.demo.server import running
 from whitepoint.sensor import connect
 
@@ -25,7 +26,7 @@ def open_page(browser):
     faults = []
     with ExitStack() as stack:
 
-        def open_app(app, path="/", width=1366, height=768):
+        def open_app(app, path="/", width=1366, height=768, as_owner=True):
             address = stack.enter_context(running(app))
             context = browser.new_context(viewport={"width": width, "height": height})
             stack.callback(context.close)
@@ -34,7 +35,7 @@ def open_page(browser):
             context.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
             context.on("request", lambda sent: address in sent.url or faults.append(sent.url))
             page = context.new_page()
-            page.goto(address + path)
+            page.goto(address + path + (owner_query(app) if as_owner else ""))
             return page
 
         yield open_app

@@ -69,9 +69,10 @@ def test_the_command_serves_on_loopback_without_slow_imports_and_stops_cleanly()
         [sys.executable, "-c", script, *arguments], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as process:
         try:
-            address = process.stdout.readline().strip()
+            address, _, key = process.stdout.readline().strip().partition("?key=")
             assert address.startswith("http://127.0.0.1:")
             assert b"Every figure is simulated" in urlopen(address).read()
+            assert b"How do you see colour?" in urlopen(f"{address}vision/?key={key}").read()
             assert len(json.load(urlopen(address + "api/setup"))["channels"]) == 12
             state = {"version": -1, "status": "starting"}
             while state["status"] == "starting":

@@ -1,5 +1,6 @@
 """The test's rules and routes, without a browser."""
 
+import threading
 import time
 from contextlib import closing
 
@@ -9,6 +10,7 @@ import pytest
 import whitepoint
 from whitepoint import vision
 from whitepoint.demo.app import create_app
+from whitepoint.demo.owner import owner_query
 from whitepoint.demo.vision import vision_page
 from whitepoint.demo.vision.watch import watching
 from whitepoint.vision import store
@@ -42,9 +44,16 @@ def light_of(name, lux=300):
         return sensor.read()
 
 
+def owners_client(latest_light=None):
+    app = create_app(vision_page(latest_light))
+    client = app.test_client()
+    client.get("/vision/new" + owner_query(app))
+    return client
+
+
 @pytest.fixture
 def client():
-    return create_app(vision_page()).test_client()
+    return owners_client()
 
 
 def test_a_sitting_has_forty_queries_and_four_catches_on_sliders_that_differ(tested):
@@ -117,7 +126,7 @@ def test_a_damaged_test_is_named_and_a_new_one_offered(client, user_home):
 def test_a_change_in_the_room_is_flagged(later, changed, tested):
     lights = [light_of("D65"), light_of(*later)]
     store.save_sitting(sit(honest(tested["normal"][0]), Sitting("me", "", seed=3, rounds=1), leaving=3))
-    client = create_app(vision_page(lambda: lights[0])).test_client()
+    client = owners_client(lambda: lights[0])
     assert not answer(client).json["lightChanged"]
     lights.reverse()
     assert answer(client).json["lightChanged"] == changed
@@ -133,3 +142,14 @@ def test_the_room_is_watched_in_the_background():
         while (light := latest_light()) is None:
             time.sleep(0.05)
     assert light.cct_k == pytest.approx(2856, rel=0.15)
+
+
+def test_another_board_ends_the_watch_in_one_line(caplog):
+    sensor = whitepoint.connect("sim://as7343")
+    with watching(sensor):
+        sensor.board.port.unplug()
+        sensor.board.port.board.unique_id = b"stranger"
+        sensor.board.port.plug()
+        while any(thread.name == "room light" for thread in threading.enumerate()):
+            time.sleep(0.05)
+    assert "another board" in caplog.text and "no longer recorded" in caplog.text

@@ -3,6 +3,7 @@
 from flask import Blueprint, Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
 
+from whitepoint.demo.owner import Owner
 from whitepoint.errors import WhitepointError
 
 MAX_UPLOAD_BYTES = 8 * 2**20
@@ -25,6 +26,7 @@ def create_app(*pages: Blueprint) -> Flask:
     # Refusing other host names defeats DNS rebinding.
     app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=MAX_UPLOAD_BYTES)
     app.before_request(_refuse_other_sites)
+    Owner(app)
     app.after_request(_add_headers)
     app.register_error_handler(WhitepointError, _explain_mistake)
     app.register_error_handler(OSError, _explain_mistake)

@@ -14,7 +14,8 @@ from whitepoint.demo.app import create_app
 from whitepoint.demo.calibrator import Calibrator
 from whitepoint.demo.catalogue import LAMPS, paint_colours
 from whitepoint.demo.instrument import Instrument
-from whitepoint.demo.perception import Perception
+from whitepoint.demo.owner import is_owner
+from whitepoint.demo.perception import Perception, VisitorPerception
 from whitepoint.demo.state import Fields, describe_setup, describe_state
 from whitepoint.demo.studio import Arrangement, Studio
 from whitepoint.demo.vision import vision_page
@@ -48,8 +49,11 @@ def describe_board(instrument: Instrument) -> str:
     return f"{chip} at {board.port.name}"
 
 
-def _display(instrument: Instrument, calibrator: Calibrator, perception: Perception) -> Blueprint:
+def _display(instrument: Instrument, calibrator: Calibrator, owners: Perception) -> Blueprint:
     page, run = Blueprint("live", __name__), secrets.token_hex(8)
+
+    def perception() -> Perception:
+        return owners if is_owner() else VisitorPerception()
 
     @page.get("/")
     def index() -> str:
@@ -67,19 +71,19 @@ def _display(instrument: Instrument, calibrator: Calibrator, perception: Percept
 
     @page.get("/api/setup")
     def setup() -> Fields:
-        return describe_setup(instrument) | {"run": run, "profile": perception.reload()}
+        return describe_setup(instrument) | {"run": run, "profile": perception().reload()}
 
     @page.get("/api/state")
     def state() -> Fields:
         with instrument.held_still(request.args.get("after", type=int)):
             own = {"run": run, "replaces_calibration": calibrator.would_replace}
-            return describe_state(instrument, perception) | own
+            return describe_state(instrument, perception()) | own
 
     @page.get("/api/table/<any(recolour, simulate):view>")
     def table(view: Any) -> Response:
-        if perception.profile is None:
+        if (profile := perception().profile) is None:
             abort(404, "there is no colour-vision profile")
-        return _binary(vision.lookup_table(perception.profile, view).tobytes())
+        return _binary(vision.lookup_table(profile, view).tobytes())
 
     return page
 

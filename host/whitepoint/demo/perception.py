@@ -40,6 +40,15 @@ class Perception:
         return _row(what, None if light is None else vision.visibility(light, other, self.profile))
 
 
+class VisitorPerception(Perception):
+    """For a browser that is not known to be the owner's: normal vision only."""
+
+    def reload(self) -> dict[str, Any]:
+        return {
+            "note": "Profiles are private. To use yours, open the whole address that the command printed."
+        }
+
+
 def _row(what: str, seen: "vision.Visibility | None") -> dict[str, Any]:
     if seen is None:
         return {"what": what, "normal": None, "personal": None, "sentence": ""}

@@ -12,6 +12,7 @@ from flask import Flask
 from waitress import wasyncore
 from waitress.server import create_server
 
+from whitepoint.demo.owner import owner_query
 from whitepoint.errors import InputError
 
 # Browsers remember the webcam permission by port, so the same one is used whenever it is free.
@@ -42,9 +43,10 @@ def running(app: Flask, http_port: int | None = 0) -> Iterator[str]:
 def serve(app: Flask, http_port: int | None = None, *, path: str = "/", open_browser: bool = True) -> None:
     """Print the page's address, open it, and serve until Ctrl-C."""
     with running(app, http_port) as address, suppress(KeyboardInterrupt):
-        print(address + path, flush=True)
+        print(address + path + owner_query(app), flush=True)
         if open_browser:
-            webbrowser.open(address + path)
+            # Any account can read a browser's command line, so the key in it is spent on arrival.
+            webbrowser.open(address + path + owner_query(app, single_use=True))
         while True:  # Windows delivers Ctrl-C only between timed waits
             threading.Event().wait(0.5)
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from flask import Blueprint, Response, abort, current_app, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from whitepoint.demo.owner import is_owner
 from whitepoint.demo.vision.diagram import diagram
 from whitepoint.errors import InputError
 from whitepoint.formats.answers import write_answers
@@ -24,6 +25,7 @@ def vision_page(latest_light: "Callable[[], Light | None] | None" = None) -> Blu
     """`latest_light` gives the room's light without waiting, if a sensor is attached."""
     page = Blueprint("vision", __name__, "static", template_folder="templates", url_prefix="/vision")
     one_at_a_time = threading.Lock()
+    page.before_request(_refuse_visitors)
 
     @page.get("/")
     def current() -> ResponseReturnValue:
@@ -88,6 +90,14 @@ def vision_page(latest_light: "Callable[[], Light | None] | None" = None) -> Blu
         return Response(text.getvalue(), mimetype="text/csv", headers={"Content-Disposition": "attachment"})
 
     return page
+
+
+def _refuse_visitors() -> ResponseReturnValue | None:
+    if is_owner() or request.endpoint == "vision.static":
+        return None
+    if "text/html" in request.accept_mimetypes.values():
+        return render_template("vision/private.html"), 403
+    abort(403, "open the whole address that the command printed, with its key")
 
 
 def _latest() -> Sitting:

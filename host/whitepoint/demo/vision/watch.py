@@ -1,12 +1,16 @@
 """Keeps the room's light at hand, so that no answer waits for a reading."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from whitepoint.errors import DeviceError
 from whitepoint.estimation.light import Light
 from whitepoint.sensor import Sensor
+
+log = logging.getLogger("whitepoint")
 
 _STALE_S = 5.0
 
@@ -18,8 +22,11 @@ def watching(sensor: Sensor) -> Iterator[Callable[[], Light | None]]:
 
     def follow() -> None:
         nonlocal latest
-        for light in sensor.stream():
-            latest = (time.monotonic(), light)
+        try:
+            for light in sensor.stream():
+                latest = (time.monotonic(), light)
+        except DeviceError as error:
+            log.warning("%s; the room's light is no longer recorded", error)
 
     thread = threading.Thread(target=follow, name="room light", daemon=True)
     thread.start()
