@@ -24,12 +24,12 @@ import numpy as np
 
 from whitepoint.chips import CHANNELS
 from whitepoint.estimation.camera import Camera
-from whitepoint.formats.photos import Photos, read_photos
+from whitepoint.formats.photo_sets import Photos, read_photos
+from whitepoint.progress import shown
 from whitepoint.spectra.grid import VISIBLE, Floats
 from whitepoint.spectra.responses import nominal_response
 from whitepoint.studies.illuminants import camera_colours
 from whitepoint.studies.photo_spectra import photo_scenes
-from whitepoint.studies.progress import shown
 from whitepoint.studies.reflectances import reflectance_library
 from whitepoint.studies.regressors import METHODS, Regressor
 from whitepoint.studies.scenes import Scenes, sensitivities_of

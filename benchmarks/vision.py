@@ -12,8 +12,8 @@ from scipy.optimize import brentq
 
 from whitepoint import vision
 from whitepoint.formats.tables import read_table
+from whitepoint.progress import shown
 from whitepoint.spectra.science import colour
-from whitepoint.studies.progress import shown
 from whitepoint.vision.colours import (
     D65,
     RGB_TO_XYZ,

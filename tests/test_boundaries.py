@@ -12,7 +12,7 @@ from whitepoint.locations import FIRMWARE
 
 PACKAGE = Path(whitepoint.__file__).parent
 HEAVY = {"colour", "scipy", "sklearn", "onnx", "matplotlib", "flask", "pandas", "PIL", "rawpy", "mpremote"}
-COMMON = {"errors", "chips", "locations"}
+COMMON = {"errors", "chips", "locations", "progress"}
 # Each part of the package, and the others that it may import.
 MAY_IMPORT = {
     "device": set(),
@@ -21,6 +21,9 @@ MAY_IMPORT = {
     "training": {"spectra", "estimation", "formats", "studies"},
     "studies": {"spectra", "estimation", "formats", "training"},
     "vision": {"spectra", "estimation", "formats"},
+    "formats": {"spectra", "estimation", "device", "vision"},
+    "sim": {"spectra", "estimation", "formats", "device"},
+    "integrations": {"spectra", "estimation", "formats", "saved_readings"},
 }
 
 

@@ -7,7 +7,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from whitepoint.errors import InputError
-from whitepoint.formats.photos import Photos, read_photos
+from whitepoint.formats.photo_sets import Photos, read_photos
 from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM, angle_deg
 from whitepoint.spectra.observer import default_sensitivities
 from whitepoint.spectra.surfaces import colour_checker

@@ -4,8 +4,8 @@ import pytest
 import tifffile
 
 from whitepoint.errors import InputError
-from whitepoint.formats import photos
-from whitepoint.formats.photos import LinearImage, read_photos
+from whitepoint.formats import photo_sets
+from whitepoint.formats.photo_sets import LinearImage, read_photos
 
 HEADER = "image,gt_r,gt_g,gt_b,mean_r,mean_g,mean_b\n"
 
@@ -56,7 +56,7 @@ def test_one_camera_is_picked_and_never_guessed(photo_table):
 
 
 def test_too_many_photos_are_refused(photo_table, monkeypatch):
-    monkeypatch.setattr(photos, "MAX_PHOTOS", 47)
+    monkeypatch.setattr(photo_sets, "MAX_PHOTOS", 47)
     with pytest.raises(InputError, match="the limit is 47"):
         read_photos(f"{photo_table}:A")
 

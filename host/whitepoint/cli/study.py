@@ -13,7 +13,7 @@ from whitepoint.cli.options import force_option, format_option, new_file
 from whitepoint.errors import InputError
 from whitepoint.estimation.camera import Camera
 from whitepoint.formats.output import RowWriter, check_new, create, terminal_text
-from whitepoint.formats.photos import Photos, read_photos
+from whitepoint.formats.photo_sets import Photos, read_photos
 from whitepoint.spectra.grid import WAVELENGTHS_NM
 
 if TYPE_CHECKING:

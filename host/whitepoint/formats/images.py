@@ -2,13 +2,14 @@
 
 import io
 from pathlib import Path
+from typing import Any
 
 from PIL import Image, ImageCms, ImageOps
 
 from whitepoint.errors import InputError
 from whitepoint.formats.output import create
 
-_SAVE_OPTIONS: dict[str, dict[str, object]] = {
+SAVE_OPTIONS: dict[str, dict[str, Any]] = {
     "JPEG": {"quality": 95, "subsampling": "4:4:4"},
     "PNG": {"compress_level": 1},
     "TIFF": {},
@@ -44,11 +45,11 @@ def read_image(path: Path) -> Image.Image:
 def image_format(path: Path) -> str | None:
     """The format that `write_image` gives this name, if any."""
     name = Image.registered_extensions().get(path.suffix.lower())
-    return name if name in _SAVE_OPTIONS else None
+    return name if name in SAVE_OPTIONS else None
 
 
 def write_image(path: Path, picture: Image.Image, force: bool = False) -> None:
     if (name := image_format(path)) is None or (name == "JPEG" and picture.mode == "RGBA"):
         raise InputError(f"{path} should end in .png, .tif or .webp, or in .jpg if nothing is transparent")
     with create(path, force) as scratch:
-        picture.save(scratch, name, icc_profile=srgb_profile().tobytes(), **_SAVE_OPTIONS[name])
+        picture.save(scratch, name, icc_profile=srgb_profile().tobytes(), **SAVE_OPTIONS[name])

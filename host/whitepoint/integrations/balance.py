@@ -11,9 +11,9 @@ from typing import Literal
 from whitepoint.errors import InputError
 from whitepoint.estimation.camera import Camera
 from whitepoint.estimation.light import Light, Status
+from whitepoint.formats.developed import read_camera_jpeg, write_jpeg, write_tiff
 from whitepoint.formats.exif import read_metadata
 from whitepoint.formats.output import check_new, create
-from whitepoint.formats.pictures import read_camera_jpeg, write_jpeg, write_tiff
 from whitepoint.formats.text import FilePath
 from whitepoint.formats.xmp import Sidecar
 from whitepoint.integrations import develop, shoot

@@ -10,9 +10,9 @@ import rawpy
 from whitepoint.errors import InputError
 from whitepoint.estimation.camera import Camera
 from whitepoint.estimation.light import Light, Triple
+from whitepoint.formats.developed import Pixels
 from whitepoint.formats.dng import ColourMatrices, read_matrices
 from whitepoint.formats.exif import Metadata
-from whitepoint.formats.pictures import Pixels
 from whitepoint.integrations.temperature import SRGB, adaptation, temperature_and_tint
 from whitepoint.spectra.daylight import cie_daylight
 from whitepoint.spectra.grid import Floats, angle_deg

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from whitepoint.progress import shown
 from whitepoint.spectra.grid import VISIBLE, Floats
-from whitepoint.studies.progress import shown
 from whitepoint.studies.regressors import FOLDS, Regressor, folds
 from whitepoint.studies.scenes import Scenes
 from whitepoint.studies.sensors import SensorDesign, noise_source

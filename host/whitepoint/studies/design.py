@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from whitepoint.chips import CHANNELS
-from whitepoint.studies.progress import shown
+from whitepoint.progress import shown
 from whitepoint.studies.regressors import cross_validated_errors_deg, folds
 from whitepoint.studies.scenes import Scenes
 from whitepoint.studies.sensors import chip_sensor, even_sensor, noise_source

@@ -4,11 +4,11 @@ import numpy as np
 
 from whitepoint.errors import InputError
 from whitepoint.estimation.camera import Camera
-from whitepoint.formats.photos import Photos, read_photos
+from whitepoint.formats.photo_sets import Photos, read_photos
 from whitepoint.formats.text import FilePath
+from whitepoint.progress import shown
 from whitepoint.spectra.grid import Floats
 from whitepoint.studies.illuminants import angles_to_library_deg, camera_colours, lights_with_white_points
-from whitepoint.studies.progress import shown
 from whitepoint.studies.reflectances import GREY, TOLERANCE, ReflectanceRecovery, reflectance_library
 from whitepoint.studies.scenes import Scenes, sensitivities_of
 

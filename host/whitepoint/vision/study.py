@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from whitepoint.studies.progress import shown
+from whitepoint.progress import shown
 from whitepoint.vision.colours import REFERENCES, STANDARD_POINTS, direction_at, slider_reach, unit
 from whitepoint.vision.observers import EllipseObserver, gaussian_queries
 from whitepoint.vision.ordinal import ITEMS_SHOWN, ordinal_metric

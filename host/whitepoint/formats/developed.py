@@ -10,9 +10,8 @@ from PIL import Image
 
 from whitepoint.errors import InputError
 from whitepoint.formats.exif import Metadata, with_metadata
-from whitepoint.formats.images import read_image, srgb_profile
+from whitepoint.formats.images import SAVE_OPTIONS, read_image, srgb_profile
 
-JPEG_QUALITY = 95
 Pixels = NDArray[np.unsignedinteger]  # (rows, columns, 3), encoded as sRGB
 
 
@@ -40,9 +39,7 @@ def write_tiff(path: Path, pixels: Pixels, original: Metadata) -> None:
 
 def write_jpeg(path: Path, pixels: Pixels, original: Metadata) -> None:
     buffer = io.BytesIO()
-    Image.fromarray(pixels).save(
-        buffer, "JPEG", quality=JPEG_QUALITY, subsampling="4:4:4", icc_profile=srgb_profile().tobytes()
-    )
+    Image.fromarray(pixels).save(buffer, "JPEG", icc_profile=srgb_profile().tobytes(), **SAVE_OPTIONS["JPEG"])
     path.write_bytes(with_metadata(buffer.getvalue(), original))
 
 
