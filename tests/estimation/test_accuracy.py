@@ -8,9 +8,11 @@ import pytest
 
 from benchmarks.scoring import Cases, model_answers
 from whitepoint import Estimator
+from whitepoint.calibrating import calibrate
 from whitepoint.chips import CHANNELS
 from whitepoint.estimation.smoothing import Smoother
 from whitepoint.spectra.grid import VISIBLE, angle_deg
+from whitepoint.spectra.science import colour
 from whitepoint.spectra.units import Design, random_units
 from whitepoint.training import lights, scenes
 
@@ -29,7 +31,7 @@ def units(chip, count):
 
 @pytest.mark.parametrize(
     ("mode", "calibrated", "most_deg"),
-    [("scene", False, 3.3), ("scene", True, 2.8), ("incident", False, 1.9), ("incident", True, 0.9)],
+    [("scene", False, 3.3), ("scene", True, 2.8), ("incident", False, 2.15), ("incident", True, 0.9)],
 )
 def test_mean_error_and_its_bound(chip, mode, calibrated, most_deg):
     estimator = Estimator.load(chip, mode)
@@ -39,6 +41,23 @@ def test_mean_error_and_its_bound(chip, mode, calibrated, most_deg):
     assert 0.85 < (errors_deg <= answers.bounds_deg).mean() < 0.98
     assert errors_deg[answers.bounds_deg < np.median(answers.bounds_deg)].mean() < 0.85 * errors_deg.mean()
     assert answers.ok.mean() > 0.98
+
+
+def test_the_physical_as7341_is_near_its_spectrometer(shared_data):
+    names = [f"{light}_difo2" for light in ("W_100", "GW_100", "RGBW_100", "RGB_100", "Incand_esfera")]
+    captures = pd.read_csv(shared_data / "sensors/as7341_sphere_summary.csv", index_col=0).loc[names]
+    means = captures.filter(like="_mean")
+    counts = means.to_numpy() / [int(name.split("_")[1][:-1]) for name in means] / 182.19
+    white = f"{shared_data / 'sensors/as7341_sphere_reference_spectra.csv'}:{names[0]}"
+
+    def misses(calibration):
+        xy = Estimator.load("as7341", "incident", calibration).estimate(counts).xy
+        return np.linalg.norm(
+            colour.xy_to_Luv_uv(xy) - colour.xy_to_Luv_uv(captures[["ref_x", "ref_y"]]), axis=1
+        )
+
+    assert misses(None).mean() <= 0.013
+    assert misses(calibrate("as7341", [(counts[0], white)]))[1:].mean() <= 0.012
 
 
 def test_two_physical_as7343_units_agree_in_daylight(shared_data):

@@ -11,6 +11,7 @@ from whitepoint.spectra.observer import default_sensitivities, observer
 from whitepoint.spectra.science import colour
 from whitepoint.spectra.shapes import bell
 
+CMFS = colour.MultiSpectralDistributions(observer().T, VISIBLE_NM)
 TABLES = Estimator.load("as7341").model.colorimetry
 
 
@@ -42,7 +43,9 @@ def test_a_known_light_has_its_published_chromaticity(name):
     published = colour.CCS_ILLUMINANTS["CIE 1931 2 Degree Standard Observer"][name]
     np.testing.assert_allclose(light.xy, published, atol=2e-4)
     np.testing.assert_allclose(
-        colour.XYZ_to_xy(colour.sd_to_XYZ(light.to_colour(), method="Integration")), light.xy, atol=1e-4
+        colour.XYZ_to_xy(colour.sd_to_XYZ(light.to_colour(), cmfs=CMFS, method="Integration")),
+        light.xy,
+        atol=1e-4,
     )
 
 

@@ -18,10 +18,12 @@ _SAME_VIEW = 0.012
 # ... and unrelated views usually lie this far from their mean.
 _USUAL_VARIETY = 0.07
 _READINGS_IN_A_VIEW = 4
+_READINGS_AT_REST = 3
 _REMEMBERED_VIEWS = 48
 # Earlier views fade by this much with each reading, so a change too small to notice is followed in the end.
 _FADE = 0.98
-_PRIOR_LOG_ODDS = -1.0  # views change more often than lights
+# A step that ends a rest is likelier a lamp than one in the midst of a pan.
+_LOG_ODDS_AT_REST, _LOG_ODDS_MOVING = 0.5, -2.5
 _ENOUGH_LOG_ODDS = 5.0
 _MOST_DOUBTFUL_READINGS = 3
 
@@ -80,7 +82,8 @@ class Smoother:
             log_odds = log_odds_of_change(
                 self._estimator.model.tables, compare(view.description, remembered, settled[-1].description)
             )
-            self._log_odds += log_odds + _PRIOR_LOG_ODDS
+            at_rest = settled[-1].readings >= _READINGS_AT_REST
+            self._log_odds += log_odds + (_LOG_ODDS_AT_REST if at_rest else _LOG_ODDS_MOVING)
             self._doubtful_readings += 1
             if self._log_odds > 0:
                 if self._log_odds < _ENOUGH_LOG_ODDS and self._doubtful_readings < _MOST_DOUBTFUL_READINGS:
