@@ -1,12 +1,11 @@
-import os
 import re
-import shutil
 import subprocess
 from dataclasses import fields
 from pathlib import Path
 
 import pytest
 
+from tests.programs import require_program
 from whitepoint.device.board import Board
 from whitepoint.sim.port import VirtualPort
 from whitepoint.sim.quirks import Quirks
@@ -15,8 +14,7 @@ HARDWARE = Path(__file__).parent.parent / "hardware"
 
 
 def openscad(tmp_path, **settings):
-    if not shutil.which("openscad"):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("openscad is not on PATH")
+    require_program("openscad")
     definitions = [f"-D{name}={value!r}".replace("'", '"') for name, value in {"$fn": 8, **settings}.items()]
     command = [
         "openscad",

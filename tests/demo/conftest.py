@@ -1,10 +1,9 @@
-import os
-import shutil
 from contextlib import ExitStack
 
 import pytest
 
 from benchmarks.browser import chromium
+from tests.programs import require_program
 from whitepoint.demo.instrument import Instrument
 from whitepoint.demo.launch import open_source
 from whitepoint.demo.owner import owner_query
@@ -14,8 +13,7 @@ from whitepoint.sensor import connect
 
 @pytest.fixture(scope="session")
 def browser():
-    if not shutil.which("chromium"):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("chromium is not on PATH")
+    require_program("chromium")
     with chromium() as launched:
         yield launched
 

@@ -1,11 +1,10 @@
-import os
 import re
-import shutil
 import subprocess
 
 import numpy as np
 import pytest
 
+from tests.programs import require_program
 from whitepoint.errors import InputError
 from whitepoint.estimation.estimator import Estimator
 from whitepoint.formats.exports import write_spectrum
@@ -48,8 +47,7 @@ def test_colour_science_reads_the_same_colour(tmp_path, light):
 
 
 def test_argyll_reads_the_same_temperature(tmp_path, light):
-    if not (specplot := shutil.which("specplot")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Argyll's specplot is not installed")
+    specplot = require_program("specplot")
     write_spectrum(path := tmp_path / "lamp.sp", light)
     # Without a display, it prints its numbers and then stops where it would plot.
     printed = subprocess.run([specplot, path], capture_output=True, text=True, env={}, timeout=60).stdout

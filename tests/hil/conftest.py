@@ -8,6 +8,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from tests.programs import unavailable
 from whitepoint.chips import CHANNELS
 from whitepoint.device.board import Board
 from whitepoint.device.flashing import procedure, uf2_drive
@@ -35,10 +36,6 @@ def pytest_generate_tests(metafunc):
     if metafunc.definition.get_closest_marker("short"):
         targets.append(pytest.param("emulated-pico", "as7343", marks=ON_PICO))
     metafunc.parametrize("target, chip", targets)
-
-
-def unavailable(reason):
-    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
 
 
 @pytest.fixture

@@ -1,14 +1,13 @@
 import json
-import os
-import shutil
 import subprocess
 
 import pytest
+
+from tests.programs import require_program
 
 
 @pytest.fixture(scope="session")
 def exiftool():
     """Read a file's tags with ExifTool, which shares no code with what wrote them."""
-    if not shutil.which("exiftool"):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("exiftool is not on PATH")
+    require_program("exiftool")
     return lambda path: json.loads(subprocess.check_output(["exiftool", "-json", "-n", path]))[0]
