@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from whitepoint.cli.study import REGRESSORS
+from whitepoint.cli.study_inputs import REGRESSORS
 from whitepoint.spectra.grid import WAVELENGTHS_NM, angle_deg
 from whitepoint.spectra.shapes import bell
 from whitepoint.studies import band_search

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from whitepoint.cli import study
+from whitepoint.cli import study_inputs
 from whitepoint.spectra.grid import angle_deg
 from whitepoint.studies import band_search, regressors
 
@@ -64,7 +64,7 @@ def test_design(run_cli, photo_table, camera_file, tmp_path, one_setting):
 
 
 def test_channels_without_photos(run_cli, tmp_path, monkeypatch, one_setting):
-    monkeypatch.setattr(study, "GENERATED_SCENES", 100)
+    monkeypatch.setattr(study_inputs, "GENERATED_SCENES", 100)
     done = run_cli("study", "channels", "--sensor", "as7341", "--plot", "a.svg", *FAST)
     assert [row["channel"] for row in rows_of(done) if row["family"] == "daylight"][-2:] == ["Clear", "NIR"]
     assert "generated" in done.stderr
@@ -72,7 +72,7 @@ def test_channels_without_photos(run_cli, tmp_path, monkeypatch, one_setting):
 
 
 def test_search_with_a_users_lamps(run_cli, tmp_path, scenes, monkeypatch, one_setting):
-    monkeypatch.setattr(study, "GENERATED_SCENES", 50)
+    monkeypatch.setattr(study_inputs, "GENERATED_SCENES", 50)
     monkeypatch.setattr(band_search, "SEARCH_SCENES", 100)
     lamps = scenes.lights[scenes.families == "daylight"][:4]
     np.savetxt("lamps.csv", np.column_stack([np.arange(350, 1051, 5), lamps.T]), "%.6g", ",")

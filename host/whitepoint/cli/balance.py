@@ -10,12 +10,13 @@ import click
 from tqdm import tqdm
 
 from whitepoint.cli import options
+from whitepoint.cli.printing import note
 from whitepoint.device.errors import NoBoardError
 from whitepoint.errors import InputError
 from whitepoint.estimation.estimator import Estimator
 from whitepoint.estimation.light import Light
 from whitepoint.formats.estimates import Setup
-from whitepoint.formats.output import RowWriter, terminal_text
+from whitepoint.formats.output import RowWriter
 from whitepoint.integrations.timeline import Timeline
 from whitepoint.saved_readings import open_readings
 
@@ -153,9 +154,7 @@ def command(
 
 
 def _name_source(estimator: Estimator, simulated: bool, span: str = "") -> None:
-    setup = Setup(estimator, simulated=simulated)
-    without_camera = setup.describe().removesuffix(f", camera {setup.camera_name}")  # each photo has its own
-    click.echo(terminal_text(without_camera + span.rstrip()), err=True)
+    note(Setup(estimator, simulated=simulated).describe_sensor() + span.rstrip())
 
 
 def _row(outcome: "Outcome") -> dict[str, object]:
@@ -187,8 +186,8 @@ def _summarise(outcomes: list["Outcome"]) -> None:
     for outcome in outcomes:
         if outcome.note:
             photos_with_note[outcome.status, outcome.note].append(outcome.photo)
-    for (status, note), (first, *others) in photos_with_note.items():
+    for (status, remark), (first, *others) in photos_with_note.items():
         more = f" and {len(others)} more" if others else ""
-        click.echo(terminal_text(f"{click.format_filename(first)}{more}: {status}: {note}"), err=True)
+        note(f"{click.format_filename(first)}{more}: {status}: {remark}")
     counts = Counter(outcome.status for outcome in outcomes)
     click.echo(", ".join(f"{count} {status}" for status, count in counts.items()), err=True)

@@ -1,8 +1,7 @@
 """`whitepoint demo`: the live white-balance page."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,20 +11,9 @@ if TYPE_CHECKING:
     from whitepoint.estimation.camera import Camera
 
 
-def page_options(function: Callable[..., Any]) -> Callable[..., Any]:
-    """The options of every command that serves a page."""
-    http_port = click.option(
-        "--http-port",
-        type=click.IntRange(0, 65535),
-        help="Port of the page on 127.0.0.1.  [default: 7343, or any free one]",
-    )
-    no_browser = click.option("--no-browser", is_flag=True, help="Print the address without opening it.")
-    return http_port(no_browser(function))
-
-
 @click.command(epilog="Example: whitepoint demo --port sim://as7341")
 @options.port_option
-@page_options
+@options.page_options
 @options.mode_option
 @options.camera_option
 @options.calibration_option

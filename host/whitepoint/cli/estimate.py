@@ -9,14 +9,14 @@ from typing import Any
 import click
 
 from whitepoint.cli import options
-from whitepoint.cli.printing import start_rows
+from whitepoint.cli.printing import note, start_rows
 from whitepoint.cli.saving import Saving, saving_options
 from whitepoint.errors import InputError
 from whitepoint.estimation.camera import Camera
 from whitepoint.estimation.estimator import Estimator
 from whitepoint.estimation.light import Lights
 from whitepoint.formats.estimates import Setup
-from whitepoint.formats.output import create, terminal_text
+from whitepoint.formats.output import create
 from whitepoint.formats.readings import ReadingBlock
 from whitepoint.saved_readings import open_readings
 
@@ -81,7 +81,7 @@ def _estimates(blocks: Iterable[ReadingBlock], estimator: Estimator) -> Iterator
     problems, level_known = 0, True
     for block in blocks:
         for problem in block.problems[: max(0, _MOST_PROBLEMS_SHOWN - problems)]:
-            click.echo(terminal_text(problem), err=True)
+            note(problem)
         problems += len(block.problems)
         if level_known and not (level_known := block.level_known):
             click.echo("No lux: these look like raw counts, which need gain and integration_ms", err=True)

@@ -105,6 +105,14 @@ board_options = with_options(
     flicker_option,
 )
 estimate_options = with_options(camera_option, model_option, format_option, with_spectrum_option)
+page_options = with_options(
+    click.option(
+        "--http-port",
+        type=click.IntRange(0, 65535),
+        help="Port of the page on 127.0.0.1.  [default: 7343, or any free one]",
+    ),
+    click.option("--no-browser", is_flag=True, help="Print the address without opening it."),
+)
 
 
 def open_sensor(

@@ -1,4 +1,4 @@
-"""Printing estimates."""
+"""Printing estimates, and remarks beside them."""
 
 import io
 import sys
@@ -18,6 +18,11 @@ _ADVICE = {
     Status.UNSTEADY: ": the light changed during the reading; read again",
     Status.IMPOSSIBLE: ": no light gives these counts; run whitepoint doctor",
 }
+
+
+def note(text: str) -> None:
+    """One line on standard error."""
+    click.echo(terminal_text(text), err=True)
 
 
 def start_rows(style: str, setup: Setup, with_spectrum: bool, stream: TextIO | None = None) -> EstimateWriter:

@@ -29,11 +29,8 @@ def command(file: Path, count: int | None, seconds: float | None, force: bool, *
     """
     check_new(file, force)
     with options.open_sensor(**connection) as sensor:
-        chip, board_id = sensor.estimator.chip, sensor.board.identity.board_id
-        header = RecordingHeader(
-            chip, sensor.estimator.mode, board_id, sensor.simulated, calibration=sensor.estimator.calibration
-        )
-        board = f"{'a simulated' if header.simulated else 'an'} {chip.upper()}"
+        header = RecordingHeader.of(sensor)
+        board = f"{'a simulated' if header.simulated else 'an'} {header.chip.upper()}"
         click.echo(f"Recording {board} in {header.mode} mode; Ctrl-C stops", err=True)
         missed, start = 0, None
         with RecordingWriter(file, header, force) as writer, suppress(KeyboardInterrupt):

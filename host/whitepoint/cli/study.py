@@ -1,72 +1,38 @@
 """`whitepoint study`: the published method's experiments."""
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from whitepoint.chips import CHANNELS
-from whitepoint.cli.options import force_option, format_option, new_file
-from whitepoint.errors import InputError
+from whitepoint.cli.options import format_option
+from whitepoint.cli.printing import note
+from whitepoint.cli.study_inputs import (
+    REGRESSORS,
+    camera_option,
+    chosen_scenes,
+    chosen_sensor,
+    converted,
+    folder,
+    noise_option,
+    open_photos,
+    photo_options,
+    plot_options,
+    reflectances_option,
+    regressor_option,
+    seed_option,
+    sensor_option,
+)
 from whitepoint.estimation.camera import Camera
-from whitepoint.formats.output import RowWriter, check_new, create, terminal_text
-from whitepoint.formats.photo_sets import Photos, read_photos
+from whitepoint.formats.figures import check_figure_path, write_figure
+from whitepoint.formats.output import RowWriter
 from whitepoint.spectra.grid import WAVELENGTHS_NM
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from whitepoint.studies.scenes import Scenes
-    from whitepoint.studies.sensors import SensorDesign
-
-REGRESSORS = ("kernel-ridge", "random-forest", "mlp")
-GENERATED_SCENES = 1800
-PLOT_SUFFIXES = (".png", ".svg", ".pdf")
-_folder = click.Path(exists=True, file_okay=False, path_type=Path)
-
-camera_option = click.option(
-    "--camera",
-    metavar="FILE[:NAME]",
-    help="The camera's spectral sensitivities; NAME picks one from a table of several.  "
-    "[required with PHOTOS; otherwise Nikon 5100]",
-)
-images_option = click.option(
-    "--images", type=_folder, help="The folder of the table's 16-bit linear images.  [default: beside it]"
-)
-reflectances_option = click.option(
-    "--reflectances", metavar="FILE", help="The reflectance library.  [default: colour-science's]"
-)
-regressor_option = click.option(
-    "--regressor",
-    type=click.Choice(REGRESSORS),
-    default=REGRESSORS[0],
-    help="The forest takes several times as long as the default, and the MLP tens of times.",
-)
-sensor_option = click.option(
-    "--sensor",
-    "chip",
-    type=click.Choice(list(CHANNELS), case_sensitive=False),
-    help="A real chip's curves.  [default: 14 Gaussian bands of 20 nm]",
-)
-noise_option = click.option("--noise", is_flag=True, help="Add the photon noise of very low light.")
-seed_option = click.option(
-    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="For the folds, noise and generated scenes."
-)
-
-
-def photo_options(required: bool) -> Callable[[Any], Any]:
-    argument = click.argument("photos", required=required)
-    return lambda function: argument(
-        camera_option(images_option(reflectances_option(format_option(function))))
-    )
-
-
-def plot_options(default: str) -> Callable[[Any], Any]:
-    plot = click.option("--plot", type=new_file, default=default, help="The figure: PNG, SVG or PDF.")
-    return lambda function: plot(force_option(function))
 
 
 @click.group(epilog="Example: whitepoint study compare cube_plus.csv --camera cameras.csv:Canon_EOS_600D")
@@ -86,7 +52,7 @@ def command() -> None:
 @photo_options(required=True)
 @click.option("--test", metavar="PHOTOS", help="Train on all of PHOTOS, and test on these.")
 @click.option("--test-camera", metavar="FILE[:NAME]", help="Their camera; required with --test.")
-@click.option("--test-images", type=_folder, help="The folder of their images.")
+@click.option("--test-images", type=folder, help="The folder of their images.")
 @click.option(
     "--regressor",
     "regressors",
@@ -117,16 +83,20 @@ def compare(
     """
     if test is None and (test_camera or test_images):
         raise click.UsageError("--test-camera and --test-images go with --test")
-    training = _open_photos(photos, camera, images)
-    testing = _open_photos(test, test_camera, test_images, "--test-camera") if test else None
+    training = open_photos(photos, camera, images)
+    testing = open_photos(test, test_camera, test_images, "--test-camera") if test else None
 
     from whitepoint.studies import compare as study
     from whitepoint.studies.regressors import check_enough
 
     check_enough(len(training[0].names))
-    scenes, sensor, methods = _converted(*training, reflectances), _sensor(chip), regressors or REGRESSORS
+    scenes, sensor, methods = (
+        converted(*training, reflectances),
+        chosen_sensor(chip),
+        regressors or REGRESSORS,
+    )
     if testing:
-        test_scenes = _converted(*testing, reflectances)
+        test_scenes = converted(*testing, reflectances)
         errors = study.rgb_errors(test_scenes, testing[0].images)
         errors |= study.cross_dataset(scenes, test_scenes, sensor, methods, noise, seed)
     else:
@@ -146,8 +116,8 @@ def design(regressor: str, seed: int, style: str, plot: Path, force: bool, **sou
     4 to 16 channels of 10, 20 and 30 nm, and both chips, clean and noisy. Without PHOTOS it runs on generated
     scenes. `whitepoint study search` goes on to find the best centres and widths.
     """
-    _check_plot(plot, force)
-    scenes, origin = _scenes(seed, **source)
+    check_figure_path(plot, force)
+    scenes, origin = chosen_scenes(seed, **source)
 
     from whitepoint.studies.design import sweep_designs
     from whitepoint.studies.plots import design_figure
@@ -181,8 +151,8 @@ def search(
     Searches on generated lamps, and says what that gains over even spacing on measured lamps left out of the
     search. PHOTOS, if given, supply the scenes' reflectances.
     """
-    _check_plot(plot, force)
-    scenes, origin = _scenes(seed, **source)
+    check_figure_path(plot, force)
+    scenes, origin = chosen_scenes(seed, **source)
 
     from whitepoint.studies.band_search import search_bands
     from whitepoint.studies.plots import search_figure
@@ -225,13 +195,13 @@ def channels(
 
     Leaves each channel out in turn, and fits again. Without PHOTOS it runs on generated scenes.
     """
-    _check_plot(plot, force)
-    scenes, origin = _scenes(seed, **source)
+    check_figure_path(plot, force)
+    scenes, origin = chosen_scenes(seed, **source)
 
     from whitepoint.studies.channels import channel_importance
     from whitepoint.studies.plots import channels_figure
 
-    sensor = _sensor(chip)
+    sensor = chosen_sensor(chip)
     families = channel_importance(scenes, sensor, regressor, noise, seed)
     cells = [(family, at) for family in families for at in range(len(sensor.channels))]
     columns = {
@@ -263,12 +233,12 @@ def channels(
 @seed_option
 def convert(give: str, chip: str | None, noise: bool, seed: int, style: str, **source: Any) -> None:
     """Turn RGB photos into spectral data, one row for each."""
-    photos, camera = _open_photos(source["photos"], source["camera"], source["images"])
-    scenes = _converted(photos, camera, source["reflectances"])
+    photos, camera = open_photos(source["photos"], source["camera"], source["images"])
+    scenes = converted(photos, camera, source["reflectances"])
     if give == "readings":
         from whitepoint.studies.sensors import noise_source
 
-        sensor = _sensor(chip)
+        sensor = chosen_sensor(chip)
         names, values = sensor.channels, sensor.read(scenes.spectra, noise_source(noise, seed))
     else:
         names, values = tuple(f"{nm:g}nm" for nm in WAVELENGTHS_NM), getattr(scenes, give)
@@ -289,7 +259,7 @@ def convert(give: str, chip: str | None, noise: bool, seed: int, style: str, **s
 @plot_options("round-trip.png")
 def round_trip(camera: str | None, reflectances: str | None, style: str, plot: Path, force: bool) -> None:
     """A ColorChecker from spectra to RGB and back."""
-    _check_plot(plot, force)
+    check_figure_path(plot, force)
 
     from whitepoint.studies.plots import round_trip_figure
     from whitepoint.studies.reflectances import reflectance_library
@@ -309,67 +279,10 @@ def round_trip(camera: str | None, reflectances: str | None, style: str, plot: P
     _save(round_trip_figure(trip, "A ColorChecker from spectra to RGB and back"), plot, force)
 
 
-def _open_photos(
-    photos: str, camera: str | None, images: Path | None, option: str = "--camera"
-) -> tuple[Photos, Camera]:
-    if camera is None:
-        raise click.UsageError(f"give the spectral sensitivities of the camera of {photos} with {option}")
-    loaded = Camera.load(camera)
-    return read_photos(photos, images, loaded.name), loaded
-
-
-def _converted(photos: Photos, camera: Camera, reflectances: str | None) -> "Scenes":
-    from whitepoint.studies.photo_spectra import photo_scenes, unmatched
-    from whitepoint.studies.reflectances import reflectance_library
-    from whitepoint.studies.scenes import sensitivities_of
-
-    scenes = photo_scenes(photos, sensitivities_of(camera), reflectance_library(reflectances))
-    parts = "images" if photos.images else "mean colours"
-    _note(f"Made spectra from {len(scenes):,} {parts}, seen by {camera.name}. Readings are simulated.")
-    if missed := unmatched(scenes, photos):
-        _note(f"Too saturated to match exactly, but kept: {len(missed)} of them, such as {missed[0]}.")
-    return scenes
-
-
-def _scenes(
-    seed: int, photos: str | None, camera: str | None, images: Path | None, reflectances: str | None
-) -> tuple["Scenes", str]:
-    """The scenes of PHOTOS, or generated ones, and words for which they are."""
-    if photos is not None:
-        return _converted(*_open_photos(photos, camera, images), reflectances), Path(photos).name
-    if images or reflectances:
-        raise click.UsageError("--images and --reflectances go with PHOTOS")
-
-    from whitepoint.studies.scenes import generated_scenes, sensitivities_of
-
-    scenes = generated_scenes(
-        GENERATED_SCENES, sensitivities_of(Camera.load(camera) if camera else None), seed
-    )
-    _note(f"No PHOTOS given: generated {len(scenes):,} scenes. Readings are simulated.")
-    return scenes, "generated scenes"
-
-
-def _sensor(chip: str | None) -> "SensorDesign":
-    from whitepoint.studies.sensors import chip_sensor, even_sensor
-
-    return chip_sensor(chip) if chip else even_sensor()
-
-
 def _print(columns: Mapping[str, Any], style: str) -> None:
     RowWriter(sys.stdout, style, dict.fromkeys(columns, "%.3f")).write(columns)
 
 
-def _check_plot(plot: Path, force: bool) -> None:
-    if plot.suffix.lower() not in PLOT_SUFFIXES:
-        raise InputError(f"{plot}: a figure's name ends in {', '.join(PLOT_SUFFIXES)}")
-    check_new(plot, force)
-
-
 def _save(figure: "Figure", plot: Path, force: bool) -> None:
-    with create(plot, force) as scratch:
-        figure.savefig(scratch)
-    _note(f"Saved {plot}")
-
-
-def _note(text: str) -> None:
-    click.echo(terminal_text(text), err=True)
+    write_figure(plot, figure, force)
+    note(f"Saved {plot}")

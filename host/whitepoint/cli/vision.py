@@ -6,14 +6,17 @@ import sys
 from contextlib import ExitStack
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from whitepoint import vision
 from whitepoint.cli import options
-from whitepoint.cli.demo import page_options
+from whitepoint.cli.printing import note
+from whitepoint.cli.vision_printing import print_summary
 from whitepoint.errors import DeviceError, InputError
+from whitepoint.formats.figures import check_figure_path, write_figure
+from whitepoint.formats.output import RowWriter, check_new
 
 if TYPE_CHECKING:
     from whitepoint.estimation.light import Light
@@ -38,7 +41,7 @@ def command() -> None:
 @command.command(epilog="Example: whitepoint vision test")
 @options.port_option
 @click.option("--no-sensor", is_flag=True, help="Do not look for a board to record the room's light.")
-@page_options
+@options.page_options
 def test(port: str | None, no_sensor: bool, http_port: int | None, no_browser: bool) -> None:
     """Take the five-minute test in a browser, or resume it."""
     from whitepoint.demo.app import create_app
@@ -81,14 +84,14 @@ def fit(
         raise click.UsageError("only the joint method makes a profile")
     answers = vision.read_answers(answers_file)
     if method == "published":
-        _print(vision.fit_published(answers).summary(), style)
+        print_summary(vision.fit_published(answers).summary(), style)
         return
     profile = replace(vision.fit(answers), name=name or Path(answers_file).stem)
     if output:
         write_profile(output, profile, force)
     if name:
         click.echo(f"Stored in {vision.save_profile(profile, force)}", err=True)
-    _print(profile.summary(), style)
+    print_summary(profile.summary(), style)
 
 
 @command.command(epilog="Example: whitepoint vision show --profile me")
@@ -98,15 +101,13 @@ def show(who: str | None, style: str) -> None:
     """Print a profile."""
     profile = _required(who)
     about = {name: getattr(profile, name) for name in ("name", "created", "display", "light_changed")}
-    _print(about | profile.summary(), style)
+    print_summary(about | profile.summary(), style)
 
 
 @command.command("list", epilog="Example: whitepoint vision list")
 @options.format_option
 def list_profiles(style: str) -> None:
     """List the stored profiles, newest first."""
-    from whitepoint.formats.output import RowWriter
-
     profiles = [_required(name) for name in vision.profile_names()]
     columns = {
         name: [getattr(each, name) for each in profiles] for name in ("name", "created", "display", "type")
@@ -138,7 +139,6 @@ def recolor(
     The picture should be white-balanced already. Greys stay grey.
     """
     from whitepoint.formats.images import image_format, read_image, write_image
-    from whitepoint.formats.output import check_new, terminal_text
     from whitepoint.vision.pictures import show_picture
 
     profile = _required(who)
@@ -150,7 +150,7 @@ def recolor(
     shown = show_picture(read_image(image), profile, "simulate" if simulate else "recolour", strength)
     write_image(output, shown, force)
     unchanged = "" if profile.needs_recolouring else ", so the colours are unchanged"
-    click.echo(terminal_text(f"For {profile.name}: {profile.headline.lower()}{unchanged}"), err=True)
+    note(f"For {profile.name}: {profile.headline.lower()}{unchanged}")
     click.echo(output)
 
 
@@ -178,23 +178,13 @@ def visible(first: str, second: str, who: str | None, style: str) -> None:
 @options.force_option
 def study(output: Path, trials: int, seed: int, style: str, force: bool) -> None:
     """Plot the published method's simulations, and print medians."""
-    from whitepoint.formats.output import RowWriter, check_new, create
-    from whitepoint.vision.plots import plot_study
-    from whitepoint.vision.study import run_study
+    from whitepoint.vision.plots import study_figure
+    from whitepoint.vision.study import medians, run_study
 
-    if check_new(output, force).suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise InputError(f"{output} should end in .png, .svg or .pdf")
+    check_figure_path(output, force)
     outcomes = list(run_study(trials, seed))
-    with create(output, force) as scratch:
-        plot_study(outcomes, scratch)
-    rows = [
-        (outcome.experiment.name, series, float(setting), median)
-        for outcome in outcomes
-        for series in outcome.errors
-        for setting, median in zip(outcome.experiment.settings, outcome.quantile(series, 0.5), strict=True)
-    ]
-    names = ("experiment", "series", "setting", "median_error")
-    RowWriter(sys.stdout, style).write(dict(zip(names, zip(*rows, strict=True), strict=True)))
+    write_figure(output, study_figure(outcomes), force)
+    RowWriter(sys.stdout, style).write(medians(outcomes))
     click.echo(f"All simulated. The plots are in {output}", err=True)
 
 
@@ -213,34 +203,6 @@ def _required(who: str | None) -> "Profile":
 def _light(text: str) -> "list[float] | Light":
     if pair := re.fullmatch(r"(\d*\.\d+)\s*,\s*(\d*\.\d+)", text):
         return [float(number) for number in pair.groups()]
-    from whitepoint.estimation.light import Light
-    from whitepoint.spectra.lamps import light_spectrum
+    from whitepoint.integrations.given_light import given_light
 
-    return Light.from_spectrum(light_spectrum(text))
-
-
-def _print(summary: dict[str, Any], style: str) -> None:
-    from whitepoint.formats.output import RowWriter, terminal_text
-
-    if style == "json":
-        click.echo(json.dumps(summary))
-        return
-    ellipses, note = summary.pop("ellipses") or [], summary.pop("note")
-    if summary["copunctal_xy"] is None and summary["copunctal_direction"]:
-        summary["copunctal_xy"] = "at infinity"
-    for name, value in summary.items():
-        if value is not None and value != "":
-            click.echo(f"{name:<28} {terminal_text(_plain(value))}")
-    if ellipses:
-        click.echo()
-        columns = {name: [_plain(ellipse[name]) for ellipse in ellipses] for name in ellipses[0]}
-        RowWriter(sys.stdout, "table").write(columns)
-    click.echo(f"\n{note}")
-
-
-def _plain(value: object) -> str:
-    if isinstance(value, dict):
-        return ", ".join(f"{name} {_plain(part)}" for name, part in value.items())
-    if isinstance(value, list | tuple):
-        return ", ".join(map(_plain, value))
-    return "-" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
+    return given_light(text)

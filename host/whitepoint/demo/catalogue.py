@@ -10,7 +10,7 @@ import numpy as np
 
 from whitepoint.demo.scene import ASSETS
 from whitepoint.spectra.grid import VISIBLE, Floats
-from whitepoint.vision.colours import encode_srgb
+from whitepoint.vision.colours import hex_colours
 
 TABLES = ASSETS / "tables.npz"
 
@@ -73,8 +73,5 @@ def paint_colours() -> dict[str, str]:
     """Each paint in daylight, as #rrggbb."""
     lit = tables()["observer"] * tables()["daylight"]
     to_srgb, reflectances = tables()["xyz_to_srgb"] @ lit / lit[1].sum(), stored_spectra("reflectance")
-    colours = encode_srgb(np.array([to_srgb @ reflectances[patch][VISIBLE] for patch in PAINTS.values()]))
-    return {
-        name: f"#{bytes(np.rint(255 * rgb).astype(np.uint8)).hex()}"
-        for name, rgb in zip(PAINTS, colours, strict=True)
-    }
+    colours = np.array([to_srgb @ reflectances[patch][VISIBLE] for patch in PAINTS.values()])
+    return dict(zip(PAINTS, hex_colours(colours), strict=True))

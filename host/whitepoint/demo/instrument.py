@@ -120,14 +120,7 @@ class Instrument:
         with self.changing():
             if self.recording is None:
                 (folder := user_folder("recordings")).mkdir(parents=True, exist_ok=True)
-                estimator, identity = self.sensor.estimator, self.sensor.board.identity
-                header = RecordingHeader(
-                    estimator.chip,
-                    estimator.mode,
-                    identity.board_id,
-                    identity.simulated,
-                    calibration=estimator.calibration,
-                )
+                header = RecordingHeader.of(self.sensor)
                 path = folder / f"{datetime.now().strftime('%Y%m%d-%H%M%S-%f')[:-3]}.csv"
                 self.recording, self.recording_problem = RecordingWriter(path, header), ""
 

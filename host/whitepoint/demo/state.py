@@ -49,13 +49,10 @@ def describe_state(instrument: Instrument, perception: Perception) -> Fields:
         studio, rows = None, [perception.difference("Against D65", light)]
     if instrument.reference:
         rows.append(perception.difference("Against reference", light, instrument.reference))
+    silence = "disconnected" if instrument.connection_problem else "starting"
     return {
         "version": instrument.version,
-        "status": latest.status
-        if latest
-        else "disconnected"
-        if instrument.connection_problem
-        else "starting",
+        "status": latest.status if latest else silence,
         "problem": instrument.connection_problem,
         "mode": estimator.mode,
         "calibrated": estimator.calibration is not None,

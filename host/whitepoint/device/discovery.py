@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from whitepoint.device.board import Board
 from whitepoint.device.errors import NoAnswerError, NoBoardError
-from whitepoint.device.ports import usb_ports
+from whitepoint.device.ports import no_board_advice, usb_ports
 from whitepoint.errors import DeviceError
 
 log = logging.getLogger("whitepoint")
@@ -17,11 +17,7 @@ def candidate_ports() -> list[str]:
     candidates = [port.device for port in ports if port.is_micropython]
     if candidates:
         return candidates
-    others = ", ".join(map(str, ports))
-    advice = (
-        f"if it is one of {others}, name it with --port" if others else "plug it in with a USB data cable"
-    )
-    raise NoBoardError(f"no board found; {advice}, or try --port sim://as7343")
+    raise NoBoardError(f"no board found; {no_board_advice(ports)}, or try --port sim://as7343")
 
 
 def find_board(open_named: Callable[[str], Board]) -> Board:

@@ -3,7 +3,7 @@
 import errno
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Protocol
@@ -70,6 +70,11 @@ def usb_ports() -> list[UsbPort]:
         for port in sorted(list_ports.comports())
         if port.vid is not None and port.pid is not None
     ]
+
+
+def no_board_advice(other_ports: Iterable[UsbPort]) -> str:
+    others = ", ".join(map(str, other_ports))
+    return f"if it is one of {others}, name it with --port" if others else "plug it in with a USB data cable"
 
 
 def open_serial(name: str) -> serial.Serial:

@@ -51,12 +51,12 @@ class Setup:
         return self.estimator.calibration.name if self.estimator.calibration else "uncalibrated"
 
     def describe(self) -> str:
+        return f"{self.describe_sensor()}, camera {self.camera_name}"
+
+    def describe_sensor(self) -> str:
         board = "Simulated " if self.simulated else ""
         calibration = f"{'calibration ' if self.estimator.calibration else ''}{self.calibration_name}"
-        return (
-            f"{board}{self.estimator.chip.upper()}, {self.estimator.mode} mode, {calibration}, "
-            f"camera {self.camera_name}"
-        )
+        return f"{board}{self.estimator.chip.upper()}, {self.estimator.mode} mode, {calibration}"
 
 
 class EstimateWriter:

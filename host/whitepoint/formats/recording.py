@@ -19,6 +19,7 @@ from whitepoint.formats.text import FilePath, check_version
 
 if TYPE_CHECKING:
     from whitepoint.device.reading import Reading
+    from whitepoint.sensor import Sensor
 
 VERSION = 1
 SPREAD_SUFFIX = "_spread"
@@ -41,6 +42,14 @@ class RecordingHeader:
     # At the start. Each row has its own offset too, as the clocks may change meanwhile.
     time_zone: timezone = field(default_factory=lambda: _zone_of(datetime.now().astimezone()))
     calibration: Calibration | None = None  # the one in force; the counts are without it
+
+    @classmethod
+    def of(cls, sensor: "Sensor") -> Self:
+        """For a recording that starts now."""
+        estimator, board_id = sensor.estimator, sensor.board.identity.board_id
+        return cls(
+            estimator.chip, estimator.mode, board_id, sensor.simulated, calibration=estimator.calibration
+        )
 
     def text(self) -> str:
         fields = {

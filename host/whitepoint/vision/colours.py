@@ -48,6 +48,11 @@ def decode_srgb(encoded: np.ndarray) -> np.ndarray:
     return np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
 
 
+def hex_colours(linear_rgb: np.ndarray) -> list[str]:
+    """Each row as #rrggbb."""
+    return ["#" + bytes(codes).hex() for codes in np.rint(255 * encode_srgb(linear_rgb)).astype(np.uint8)]
+
+
 def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300)
 

@@ -1,7 +1,5 @@
 """The study as one figure."""
 
-from pathlib import Path
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -13,13 +11,13 @@ from whitepoint.vision.study import Outcome
 _STYLES = list(zip(["#0072b2", "#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#444444"], "oPs^vD", strict=True))
 
 
-def plot_study(outcomes: list[Outcome], path: Path) -> None:
-    figure = Figure(figsize=(12, 7), layout="constrained")
+def study_figure(outcomes: list[Outcome]) -> Figure:
+    figure = Figure(figsize=(12, 7), dpi=85, layout="constrained")
     figure.suptitle("The published method on simulated people: medians and quartiles")
     for axes, outcome in zip(figure.subplots(2, 3).flat, outcomes, strict=True):
         _panel(axes, outcome)
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower right", ncols=len(_STYLES))
-    figure.savefig(path, dpi=85)
+    return figure
 
 
 def _panel(axes: Axes, outcome: Outcome) -> None:

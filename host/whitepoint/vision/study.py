@@ -58,6 +58,18 @@ def run_study(trials: int, seed: int = 0) -> Iterator[Outcome]:
         yield Outcome(experiment, errors)
 
 
+def medians(outcomes: list[Outcome]) -> dict[str, tuple]:
+    """The columns experiment, series, setting and median_error."""
+    rows = [
+        (outcome.experiment.name, series, float(setting), median)
+        for outcome in outcomes
+        for series in outcome.errors
+        for setting, median in zip(outcome.experiment.settings, outcome.quantile(series, 0.5), strict=True)
+    ]
+    names = ("experiment", "series", "setting", "median_error")
+    return dict(zip(names, zip(*rows, strict=True), strict=True))
+
+
 def experiments() -> list[Experiment]:
     def cones(
         name: str, title: str, setting: str, values: list, trial: Trial, slope: float | None

@@ -8,7 +8,15 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from whitepoint.vision.colours import D65, REFERENCES, direction_at, encode_srgb, slider_reach, xy_to_rgb
+from whitepoint.vision.colours import (
+    D65,
+    REFERENCES,
+    direction_at,
+    encode_srgb,
+    hex_colours,
+    slider_reach,
+    xy_to_rgb,
+)
 from whitepoint.vision.eye import Ellipse, confusion_directions
 from whitepoint.vision.profile import Profile
 
@@ -62,7 +70,7 @@ def _lookalikes(ellipse: Ellipse) -> list[str]:
     centre, direction = np.array(ellipse.centre_xy), direction_at(np.radians(ellipse.angle_deg))
     reach = min(ellipse.major, slider_reach(centre, np.array([direction, -direction])).min())
     rgb = np.clip(xy_to_rgb(centre + np.linspace(-reach, reach, 5)[:, None] * direction), 0, 1)
-    return ["#" + bytes(codes).hex() for codes in np.rint(255 * encode_srgb(rgb)).astype(np.uint8)]
+    return hex_colours(rgb)
 
 
 @cache

@@ -14,7 +14,7 @@ from whitepoint.device.flashing.files import Report
 from whitepoint.device.flashing.images import Image, image_advice, read_image
 from whitepoint.device.flashing.repl import NoPromptError, Repl
 from whitepoint.device.flashing.uf2_drive import Drive, find_drives
-from whitepoint.device.ports import SerialPort, usb_ports
+from whitepoint.device.ports import SerialPort, no_board_advice, usb_ports
 from whitepoint.errors import DeviceError, InputError
 
 OLDEST_MICROPYTHON = (1, 23)
@@ -108,10 +108,7 @@ class _Flashing:
             raise NoPromptError(f"{str(error).partition(';')[0]}; {image_advice(None)}") from None
 
     def _no_board(self) -> NoBoardError:
-        others = ", ".join(map(str, self._ports_before.values()))
-        advice = (
-            f"if it is one of {others}, name it with --port" if others else "plug it in with a USB data cable"
-        )
+        advice = no_board_advice(self._ports_before.values())
         return NoBoardError(
             f"no MicroPython board found; {advice}. For a new Pico, hold BOOTSEL while you plug it in, "
             f"then {image_advice('rp2040')}"
