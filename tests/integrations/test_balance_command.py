@@ -133,6 +133,7 @@ def test_a_live_reading(tmp_path, run_cli):
     ("options", "message"),
     [
         (["--light", "A", "--recording", "shoot.csv"], "only one"),
+        (["--light", "A", "--exposure", "nan"], "not a number"),
         (["--light", "A", "--clock-offset", "3"], "needs --recording"),
         (["--recording", "shoot.csv", "--clock-offset", "1:30"], "1:00:37"),
         (["--light", "A", "--to", "xmp", "--output", "a.tif"], "folder"),

@@ -82,6 +82,26 @@ def test_visible_compares_lamps_or_chromaticities(run_cli, deutan):
     assert (seen["visible_personally"], seen["visible_normally"]) == (False, True)
 
 
+def test_visible_takes_temperatures_but_no_impossible_chromaticity(run_cli):
+    assert run_cli("vision", "visible", "5600K", "5620K").stdout.startswith("Hidden")
+    assert run_cli("vision", "visible", "5600K", "3200K").stdout.startswith("Visible")
+    assert "no CIE xy" in run_cli("vision", "visible", "0.9,0.9").stderr
+
+
+def test_a_refused_fit_leaves_nothing_in_the_way_of_the_next_try(run_cli, tmp_path):
+    output = tmp_path / "profile.json"
+    assert run_cli("vision", "fit", ANSWERS, "--save", "a/b", "-o", output).returncode == 1
+    assert run_cli("vision", "fit", ANSWERS, "--save", "ab", "-o", output).returncode == 0
+    assert run_cli("vision", "fit", ANSWERS, "--save", "cd", "-o", output).returncode == 1
+    assert vision.profile_names() == ["ab"]
+
+
+def test_a_strength_that_is_no_number_writes_no_picture(run_cli, photo, deutan):
+    vision.save_profile(deutan)
+    assert "not a number" in run_cli("vision", "recolor", photo, "--strength", "nan").stderr
+    assert list(photo.parent.iterdir()) == [photo]
+
+
 def test_the_study_plots_and_prints_every_experiment(run_cli, tmp_path):
     printed = run_cli("vision", "study", "--trials", 3, "-o", tmp_path / "s.png", "--format", "json").stdout
     assert len({json.loads(line)["experiment"] for line in printed.splitlines()}) == 6

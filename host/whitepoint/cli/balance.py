@@ -86,7 +86,7 @@ def _offset_s(context: click.Context, parameter: click.Parameter, text: str) -> 
 @click.option(
     "--exposure",
     "exposure_stops",
-    type=click.FloatRange(-2, 6),
+    type=options.NumberRange(-2, 6),
     default=0,
     help="Brighten by this many stops.",
 )

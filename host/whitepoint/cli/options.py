@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import math
 from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
@@ -18,6 +19,15 @@ if TYPE_CHECKING:
 NO_CALIBRATION = "none"
 Command = Callable[..., Any]
 new_file = click.Path(dir_okay=False, readable=False, path_type=Path)
+
+
+class NumberRange(click.FloatRange):
+    """click's own lets "nan" through."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if math.isnan(number := super().convert(value, param, ctx)):
+            self.fail(f"{value!r} is not a number", param, ctx)
+        return number
 
 
 def load_camera(context: click.Context, parameter: click.Parameter, path: str | None) -> "Camera | None":

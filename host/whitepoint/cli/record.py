@@ -19,7 +19,7 @@ _LONGEST_DISK_STALL_S = 60
 @click.argument("file", type=options.new_file)
 @options.board_options
 @options.count_option
-@click.option("--seconds", type=click.FloatRange(min=0, min_open=True), help="Stop after this long.")
+@click.option("--seconds", type=options.NumberRange(min=0, min_open=True), help="Stop after this long.")
 @options.force_option
 def command(file: Path, count: int | None, seconds: float | None, force: bool, **connection: Any) -> None:
     """Save a board's raw counts in FILE, for `estimate`, `balance` and `calibrate` to read later.

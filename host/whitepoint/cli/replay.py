@@ -46,13 +46,13 @@ _TABLE_FORMATS = {
     help="The chip to emulate.  [default: the recording's or the URL's, or as7343]",
 )
 @options.mode_option
-@click.option("--lux", type=click.FloatRange(0, 1e7), help="The level at the sensor.  [default: 1000]")
+@click.option("--lux", type=options.NumberRange(0, 1e7), help="The level at the sensor.  [default: 1000]")
 @click.option(
     "--scene", metavar="SURFACE", help="What the light falls on: a name or a file.  [default: grey]"
 )
 @click.option(
     "--noise",
-    type=click.FloatRange(0, 100),
+    type=options.NumberRange(0, 100),
     help="A multiple of the chip's usual noise; 0 is none.  [default: 1, or 0 for a recording]",
 )
 @click.option("--reference", metavar="LIGHT", help="The known light of a recording, to score it against.")

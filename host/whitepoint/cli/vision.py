@@ -1,4 +1,4 @@
-"""`whitepoint vision`: measure one person's colour perception, and use the result."""
+"""`whitepoint vision`: the colour-vision test, and the uses of its profile."""
 
 import json
 import re
@@ -35,7 +35,7 @@ result_format_option = click.option(
 
 @click.group(epilog="Example: whitepoint vision test")
 def command() -> None:
-    """Measure and use a person's colour perception. No result is a diagnosis."""
+    """Test how someone sees colour, and adapt pictures to them. No result is a diagnosis."""
 
 
 @command.command(epilog="Example: whitepoint vision test")
@@ -82,15 +82,17 @@ def fit(
 
     if method == "published" and (name or output):
         raise click.UsageError("only the joint method makes a profile")
+    if output:
+        check_new(output, force)
     answers = vision.read_answers(answers_file)
     if method == "published":
         print_summary(vision.fit_published(answers).summary(), style)
         return
     profile = replace(vision.fit(answers), name=name or Path(answers_file).stem)
-    if output:
-        write_profile(output, profile, force)
     if name:
         click.echo(f"Stored in {vision.save_profile(profile, force)}", err=True)
+    if output:
+        write_profile(output, profile, force)
     print_summary(profile.summary(), style)
 
 
@@ -128,7 +130,7 @@ def forget(name: str) -> None:
 @click.argument("image", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--output", "-o", type=options.new_file, help="[default: beside IMAGE, as NAME-recolored]")
 @profile_option
-@click.option("--strength", type=click.FloatRange(0, 3), default=1.0, help="How much contrast to add.")
+@click.option("--strength", type=options.NumberRange(0, 3), default=1.0, help="How much contrast to add.")
 @click.option("--simulate", is_flag=True, help="Instead, show others how this person sees the picture.")
 @options.force_option
 def recolor(

@@ -13,14 +13,14 @@ from whitepoint.spectra.lamps import is_light_name, light_spectrum, measured_lam
 
 
 def is_recording(source: str) -> bool:
-    return Path(source).is_file() and check_recording_version(next(iter(text_chunks(source)), ""), source)
+    return Path(source).is_file() and check_recording_version(next(text_chunks(source), ""), source)
 
 
 def spectra_from(sources: Sequence[str]) -> dict[str, Floats]:
     """Every light of every source, by name and on the grid. With no source, colour-science's lamps."""
     spectra: dict[str, Floats] = {}
     for source in dict.fromkeys(sources):
-        if is_light_name(source) or not (source == "-" or split_choice(source)[0].exists()):
+        if is_light_name(source) or not split_choice(source)[0].exists():
             spectra[source] = light_spectrum(source)
         elif is_recording(source):
             raise InputError(f"{source} is a recording; replay it alone")

@@ -113,7 +113,7 @@ def estimate_ellipses(answers: Answers) -> list[Estimate]:
 
 
 def least_squares_ellipse(answers: Answers) -> Estimate:
-    """Minimise the mean of (aᵀΣa − 1/γ²)² over positive semidefinite Σ, for answers at one reference."""
+    """For answers at one reference: the positive semidefinite Σ whose aᵀΣa best fits 1/γ²."""
     x, y = answers.directions.T
     design, targets = np.column_stack([x * x, 2 * x * y, y * y]), (x * x + y * y) / answers.distances**2
     solver = np.linalg.pinv(design)

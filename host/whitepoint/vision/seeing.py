@@ -84,7 +84,7 @@ def _chromaticity(colour: "ArrayLike | Light") -> np.ndarray:
     if given is None:
         raise InputError("a light without an answer has no colour to compare")
     xy = np.asarray(given, dtype=float)
-    if xy.shape != (2,) or not (np.abs(xy - 0.5) <= 0.5).all():
+    if xy.shape != (2,) or not ((xy >= 0).all() and xy.sum() <= 1.001):
         raise InputError(f"{given} is no CIE xy chromaticity")
     return xy
 
