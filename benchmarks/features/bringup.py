@@ -2,12 +2,11 @@
 
 import os
 import shutil
-import subprocess
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from benchmarks.commands import command
 from benchmarks.timing import Case
 from whitepoint.doctor import examine
 from whitepoint.estimation.estimator import Estimator
@@ -20,14 +19,7 @@ from whitepoint.spectra.lamps import measured_lamps
 _VIRTUAL = "sim://as7343?clock=fast"
 
 
-def _command(home: Path, *arguments: object) -> Callable[[], object]:
-    command = [sys.executable, "-m", "whitepoint", *map(str, arguments)]
-    environment = {**os.environ, "WHITEPOINT_HOME": str(home)}
-    return partial(subprocess.run, command, check=True, capture_output=True, env=environment)
-
-
 def cases(folder: Path) -> Iterator[Case]:
-    whitepoint = partial(_command, folder)
     lamps, estimator = measured_lamps(), Estimator.load("as7343")
     every_lamp = f"{len(lamps)} lamps"
     with Rig.open() as rig:
@@ -35,14 +27,14 @@ def cases(folder: Path) -> Iterator[Case]:
         yield Case("replay", "api", every_lamp, partial(replay_spectra, rig, estimator, lamps), len(lamps))
         played = replay_spectra(rig, estimator, lamps)
     yield Case("replay report", "api", every_lamp, partial(report_html, played, ""), len(lamps))
-    yield Case("replay", "cli", "1 lamp", whitepoint("replay", "A"))
-    yield Case("replay", "cli", every_lamp, whitepoint("replay"), len(lamps))
+    yield Case("replay", "cli", "1 lamp", command("replay", "A"))
+    yield Case("replay", "cli", every_lamp, command("replay"), len(lamps))
     recording = folder / "replayed.csv"
-    whitepoint("record", recording, "--port", _VIRTUAL, "--count", 2000, "--force")()
-    yield Case("replay", "cli", "2,000 recorded readings", whitepoint("replay", recording), 2000)
+    command("record", recording, "--port", _VIRTUAL, "--count", 2000, "--force")()
+    yield Case("replay", "cli", "2,000 recorded readings", command("replay", recording), 2000)
 
     yield Case("doctor", "api", "virtual board", lambda: list(examine(_VIRTUAL)))
-    yield Case("doctor", "cli", "virtual board", whitepoint("doctor", "--port", _VIRTUAL))
+    yield Case("doctor", "cli", "virtual board", command("doctor", "--port", _VIRTUAL))
 
     if program := os.environ.get("WHITEPOINT_MICROPYTHON") or shutil.which("micropython"):
         from whitepoint.sim.unix_port import UnixBoard
@@ -50,7 +42,7 @@ def cases(folder: Path) -> Iterator[Case]:
         root = folder / "board"
         root.mkdir()
         with UnixBoard(program, root, Scene("as7343", clock="fast")) as board:
-            flash = whitepoint("flash", "--port", board.port)
+            flash = command("flash", "--port", board.port)
 
             def flash_bare_board() -> None:
                 shutil.rmtree(root / "wp_firmware", ignore_errors=True)

@@ -1,7 +1,6 @@
 """The live page: starting it, changing the lamp, and the work behind each."""
 
 import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import cycle
@@ -10,6 +9,7 @@ from pathlib import Path
 from playwright.sync_api import Page
 
 from benchmarks.browser import chromium
+from benchmarks.commands import WHITEPOINT
 from benchmarks.timing import Case
 from whitepoint.demo.instrument import Instrument
 from whitepoint.demo.launch import STUDIO_URL, open_source
@@ -38,7 +38,7 @@ CHANGE_LAMP = f"""async ([lamp, corrected]) => {{ {UNTIL} {WALL}
 @contextmanager
 def demo_opened_in(page: Page) -> Iterator[None]:
     arguments = ["demo", "--port", STUDIO_URL, "--http-port", "0", "--no-browser"]
-    command = [sys.executable, "-m", "whitepoint", *arguments]
+    command = [*WHITEPOINT, *arguments]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
         try:
             page.goto(process.stdout.readline(), wait_until="domcontentloaded")

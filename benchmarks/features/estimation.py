@@ -1,8 +1,7 @@
 """The estimator, beside a matrix with colour-science's Ohno CCT, and beside the paper's network."""
 
-import subprocess
-import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import cycle, pairwise
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 
 import whitepoint
+from benchmarks.commands import command
 from benchmarks.timing import Case
 from whitepoint.calibrating import calibrate
 from whitepoint.chips import CHANNELS
@@ -79,10 +79,7 @@ def cases(folder: Path) -> Iterator[Case]:
     yield Case("calibrate", "api", "1 light", lambda: calibrate(CHIP, captures[:1]))
     yield Case("calibrate", "api", "32 lights", lambda: calibrate(CHIP, captures * 8))
 
-    def command(*arguments: object) -> Callable[[], object]:
-        words = [sys.executable, "-m", "whitepoint", *map(str, arguments)]
-        return lambda: subprocess.run(words, check=True, capture_output=True, cwd=folder)
-
+    in_folder = partial(command, folder=folder)
     np.savetxt(
         folder / "shown.csv", [captures[0][0]], delimiter=",", header=",".join(CHANNELS[CHIP]), comments=""
     )
@@ -90,15 +87,18 @@ def cases(folder: Path) -> Iterator[Case]:
         "calibrate",
         "cli",
         "a file",
-        command("calibrate", "shown.csv", "--reference", lights[0], "--output", "unit.json", "--force"),
+        in_folder("calibrate", "shown.csv", "--reference", lights[0], "--output", "unit.json", "--force"),
     )
     yield Case(
         "calibrate",
         "cli",
         "a virtual board",
-        command("calibrate", "--port", f"sim://{CHIP}", "--reference", "D65"),
+        in_folder("calibrate", "--port", f"sim://{CHIP}", "--reference", "D65"),
     )
     yield Case(
-        "train", "cli", "100,000 samples", command("train", "--sensor", CHIP, "--samples", 100_000, "--force")
+        "train",
+        "cli",
+        "100,000 samples",
+        in_folder("train", "--sensor", CHIP, "--samples", 100_000, "--force"),
     )
-    yield Case("train", "cli", "a shipped model", command("train", "--sensor", CHIP, "--force"), slow=True)
+    yield Case("train", "cli", "a shipped model", in_folder("train", "--sensor", CHIP, "--force"), slow=True)

@@ -3,12 +3,13 @@
 import io
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.commands import WHITEPOINT, command, process
 from benchmarks.timing import Case
 from whitepoint.chips import CHANNELS
 from whitepoint.estimation.estimator import Estimator
@@ -36,24 +37,15 @@ out.round(5).to_csv(sys.stdout, index=False)
 """
 
 
-def _python(*arguments: object) -> Callable[[], object]:
-    command = [sys.executable, *map(str, arguments)]
-    return partial(subprocess.run, command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-
-
-def _whitepoint(*arguments: object) -> Callable[[], object]:
-    return _python("-m", "whitepoint", *arguments)
-
-
 def _pipe(table: Path, repeats: int) -> None:
     """Estimate a table's rows several times over, without the gigabyte that they would take on disk."""
     header, body = table.read_bytes().split(b"\n", 1)
-    command = [sys.executable, "-m", "whitepoint", "estimate", "-", "--format", "csv"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as process:
-        assert process.stdin is not None
-        process.stdin.writelines([header + b"\n", *[body] * repeats])
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
+    words = [*WHITEPOINT, "estimate", "-", "--format", "csv"]
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as child:
+        assert child.stdin is not None
+        child.stdin.writelines([header + b"\n", *[body] * repeats])
+    if child.returncode:
+        raise subprocess.CalledProcessError(child.returncode, words)
 
 
 def _count_readings(table: Path) -> int:
@@ -85,9 +77,9 @@ def cases(folder: Path) -> Iterator[Case]:
     np.save(matrix := folder / "matrix.npy", np.linalg.lstsq(counts[answered], lights.xyz[answered])[0])
     for size, rows in (("one row", 1), ("50,000 rows", 50_000), ("a million rows", 10**6)):
         table = _write_readings(folder / f"{rows}.csv", counts, rows)
-        yield Case("estimate", "cli", size, _whitepoint("estimate", table, "--format", "csv"), rows)
+        yield Case("estimate", "cli", size, command("estimate", table, "--format", "csv"), rows)
         if rows < 10**6:  # a million would take the peer minutes
-            peer = _python("-c", _PEER, table, matrix)
+            peer = process(sys.executable, "-c", _PEER, table, matrix)
             yield Case("peer: pandas, a matrix and colour-science", "cli", size, peer, rows)
         yield Case("read_readings", "api", size, partial(_count_readings, table), rows)
     yield Case("estimate", "cli", "ten million rows, piped", partial(_pipe, table, 10), 10**7, slow=True)
@@ -103,8 +95,8 @@ def cases(folder: Path) -> Iterator[Case]:
     yield Case("write_spectrum", "api", "IES TM-27", save)
 
     port = "--port", "sim://as7343?clock=fast"
-    yield Case("read", "cli", "one reading, virtual board", _whitepoint("read", *port))
+    yield Case("read", "cli", "one reading, virtual board", command("read", *port))
     many = *port, "--count", 20, "--frames", 1
-    yield Case("stream", "cli", "20 readings, virtual board", _whitepoint("stream", *many), 20)
-    record = _whitepoint("record", folder / "recording.csv", "--force", *many)
+    yield Case("stream", "cli", "20 readings, virtual board", command("stream", *many), 20)
+    record = command("record", folder / "recording.csv", "--force", *many)
     yield Case("record", "cli", "20 readings, virtual board", record, 20)

@@ -1,8 +1,6 @@
 """`whitepoint balance` and the Pi camera, on simulated photographs."""
 
 import shutil
-import subprocess
-import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -10,6 +8,7 @@ from pathlib import Path
 import rawpy
 import tifffile
 
+from benchmarks.commands import command
 from benchmarks.raw_files import write_raw
 from benchmarks.timing import Case
 from tests.integrations.pi_stand_in import Picamera2
@@ -22,6 +21,7 @@ from whitepoint.integrations.timeline import Timeline
 PATCH_PIXELS = {"1.5 MP": 250, "24 MP": 1000}
 SHOOT_PHOTOS = 500
 RECORDED_READINGS = 20_000
+_balance = partial(command, "balance", "--force")
 
 
 def plain_rawpy(photos: Path, output: Path) -> None:
@@ -30,11 +30,6 @@ def plain_rawpy(photos: Path, output: Path) -> None:
         with rawpy.imread(str(photo)) as raw:
             pixels = raw.postprocess(user_wb=[1.0, 1.0, 2.2, 1.0], output_bps=16, no_auto_bright=True)
         tifffile.imwrite(output / f"{photo.stem}-peer.tif", pixels)
-
-
-def command(*arguments: object) -> None:
-    words = [sys.executable, "-m", "whitepoint", "balance", "--force", *map(str, arguments)]
-    subprocess.run(words, check=True, capture_output=True)
 
 
 def cases(folder: Path) -> Iterator[Case]:
@@ -50,9 +45,7 @@ def cases(folder: Path) -> Iterator[Case]:
         yield Case(
             "peer: rawpy and tifffile in a loop", "api", label, partial(plain_rawpy, photos, output), count
         )
-        yield Case(
-            "balance to tiff", "cli", label, partial(command, photos, "--light=A", "--output", output), count
-        )
+        yield Case("balance to tiff", "cli", label, _balance(photos, "--light=A", "--output", output), count)
 
     recording = write_recording(folder / "shoot.csv", {index / 6: "A" for index in range(RECORDED_READINGS)})
     first = write_raw(folder / "shoot/0.nef", tags={"Photo.DateTimeOriginal": "2026:05:01 12:20:00"})
@@ -64,7 +57,7 @@ def cases(folder: Path) -> Iterator[Case]:
         if interface == "api":
             Batch(first.parent, Timeline.load(recording), Settings(to="xmp", output=output)).run()
         else:
-            command(first.parent, "--recording", recording, "--to=xmp", "--output", output)
+            _balance(first.parent, "--recording", recording, "--to=xmp", "--output", output)()
 
     for interface in ("api", "cli"):
         size = f"{SHOOT_PHOTOS} photos, {RECORDED_READINGS:,} readings"

@@ -1,13 +1,12 @@
 """RGB to spectra, and each study, on generated data the size of Cube+."""
 
-import subprocess
-import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.commands import command
 from benchmarks.timing import Case
 from whitepoint.spectra.grid import VISIBLE_NM
 from whitepoint.spectra.lamps import light_spectrum
@@ -44,13 +43,9 @@ def cases(folder: Path) -> Iterator[Case]:
     yield Case("photo table to spectra", "api", size, partial(photo_spectra, photos, camera), PHOTOS)
 
     source, plot = (photos, "--camera", camera), ("--plot", folder / "study.png", "--force")
-    yield Case("study round-trip", "cli", "24 patches", partial(_study, "round-trip", *plot))
-    yield Case("study convert", "cli", size, partial(_study, "convert", *source), PHOTOS)
-    yield Case("study channels", "cli", size, partial(_study, "channels", *source, *plot))
-    yield Case("study search", "cli", "8 channels", partial(_study, "search", *plot), slow=True)
-    yield Case("study compare", "cli", size, partial(_study, "compare", *source), slow=True)
-    yield Case("study design", "cli", size, partial(_study, "design", *source, *plot), slow=True)
-
-
-def _study(*arguments: str | Path) -> None:
-    subprocess.run([sys.executable, "-m", "whitepoint", "study", *arguments], check=True, capture_output=True)
+    yield Case("study round-trip", "cli", "24 patches", command("study", "round-trip", *plot))
+    yield Case("study convert", "cli", size, command("study", "convert", *source), PHOTOS)
+    yield Case("study channels", "cli", size, command("study", "channels", *source, *plot))
+    yield Case("study search", "cli", "8 channels", command("study", "search", *plot), slow=True)
+    yield Case("study compare", "cli", size, command("study", "compare", *source), slow=True)
+    yield Case("study design", "cli", size, command("study", "design", *source, *plot), slow=True)

@@ -1,9 +1,7 @@
 """Fitting answers, choosing a query, the test's page, and recolouring."""
 
 import os
-import subprocess
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from unittest.mock import patch
@@ -12,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.browser import chromium
+from benchmarks.commands import command
 from benchmarks.timing import Case
 from whitepoint import vision
 from whitepoint.demo.app import create_app
@@ -36,11 +35,6 @@ _ANSWER = """() => new Promise((done) => {
 }).then(() => null)"""
 
 
-def _command(*arguments: object) -> Callable[[], object]:
-    words = [sys.executable, "-m", "whitepoint", "vision", *map(str, arguments)]
-    return partial(subprocess.run, words, capture_output=True, check=True)
-
-
 def cases(folder: Path) -> Iterator[Case]:
     rng = np.random.default_rng(0)
     person = ConeObserver.random("deutan", rng)
@@ -59,7 +53,7 @@ def cases(folder: Path) -> Iterator[Case]:
             write_answers(file, answers)
         size = f"{count:,} answers"
         yield Case("vision fit", "api", size, partial(vision.fit, answers))
-        yield Case("vision fit", "cli", size, _command("fit", table))
+        yield Case("vision fit", "cli", size, command("vision", "fit", table))
         yield Case("vision fit, published", "api", size, partial(vision.fit_published, answers))
 
     profile, stored = vision.fit(answers), folder / "profile.json"
@@ -73,11 +67,17 @@ def cases(folder: Path) -> Iterator[Case]:
         picture, photo = patches.resize(shape), folder / f"vision{shape[0]}.jpg"
         picture.save(photo)
         yield Case("vision recolor", "api", size, partial(show_picture, picture, profile, "recolour"))
-        yield Case("vision recolor", "cli", size, _command("recolor", photo, "--profile", stored, "--force"))
+        yield Case(
+            "vision recolor", "cli", size, command("vision", "recolor", photo, "--profile", stored, "--force")
+        )
 
     yield from _page_cases(folder, person)
     yield Case(
-        "vision study", "cli", "50 trials", _command("study", "-o", folder / "s.png", "--force"), slow=True
+        "vision study",
+        "cli",
+        "50 trials",
+        command("vision", "study", "-o", folder / "s.png", "--force"),
+        slow=True,
     )
 
 
