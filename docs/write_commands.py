@@ -10,8 +10,8 @@ from whitepoint.cli.main import cli
 PAGE = Path(__file__).with_name("commands.md")
 INTRODUCTION = """# Commands
 
-Results go to standard output; progress and errors go to standard error. A mistake gets one line and a non-zero
-exit status. No file is replaced without `--force`. [File formats](file-formats.md) has the columns.
+Only results reach standard output, so it is safe to pipe. On a mistake a command prints one line and fails.
+No file is replaced without `--force`. [File formats](file-formats.md) has the columns.
 
 This page is each command's `--help`, written out by `python docs/write_commands.py`.
 """

@@ -1,5 +1,7 @@
 """Each board's calibration, kept on this machine and applied whenever that board connects."""
 
+import logging
+import shutil
 from datetime import datetime
 from pathlib import Path
 from urllib.parse import quote
@@ -8,6 +10,8 @@ from whitepoint.estimation.calibration import Calibration
 from whitepoint.formats.calibration import write_calibration
 from whitepoint.locations import user_folder
 
+_log = logging.getLogger("whitepoint")
+
 
 def load(board_id: str, chip: str) -> Calibration | None:
     """The board's calibration. One that was made with another type of chip on it is dropped."""
@@ -15,7 +19,8 @@ def load(board_id: str, chip: str) -> Calibration | None:
         return None
     calibration = Calibration.load(_path(board_id))
     if calibration.chip != chip:
-        forget(board_id)
+        kept = forget(board_id)
+        _log.warning("The board now has another type of chip, so its calibration is dropped (see %s)", kept)
         return None
     return calibration
 
@@ -23,17 +28,20 @@ def load(board_id: str, chip: str) -> Calibration | None:
 def save(board_id: str, calibration: Calibration) -> Path:
     path = _path(board_id)
     path.parent.mkdir(parents=True, exist_ok=True)
-    forget(board_id)
-    write_calibration(path, calibration)
+    if path.exists():
+        shutil.copy2(path, _aside(path))
+    write_calibration(path, calibration, force=True)
     return path
 
 
 def forget(board_id: str) -> Path | None:
-    """Stop applying the board's calibration. It is set aside, not deleted: earlier recordings may need it."""
+    """Stop applying the board's calibration. It is set aside, not deleted."""
     path = _path(board_id)
-    if not path.exists():
-        return None
-    return path.rename(path.with_name(f"{path.stem}.until-{datetime.now():%Y%m%d-%H%M%S-%f}.json"))
+    return path.rename(_aside(path)) if path.exists() else None
+
+
+def _aside(path: Path) -> Path:
+    return path.with_name(f"{path.stem}.until-{datetime.now():%Y%m%d-%H%M%S-%f}.json")
 
 
 def _path(board_id: str) -> Path:

@@ -35,7 +35,7 @@ from whitepoint.spectra.units import Design
 @options.model_option
 @click.option(
     "--lux",
-    type=click.FloatRange(1, 1e6),
+    type=options.NumberRange(1, 1e6),
     help="A lux meter's reading of the first light, to correct lux too.",
 )
 @click.option("--diffuser", default="", metavar="TEXT", help="What covers the sensor, for the record.")

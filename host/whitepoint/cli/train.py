@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 @click.option("--camera", metavar="FILE[:NAME]", help="Sensitivities of the camera that took --photos.")
 @click.option(
     "--own-share",
-    type=click.FloatRange(0, 1),
+    type=options.NumberRange(0, 1),
     default=Recipe.own_share,
     help="Share of samples from your own data.",
 )

@@ -127,7 +127,7 @@ class Light:
         return white and (1 / white[0], 1.0, 1 / white[2])
 
     def uncertainty_in(self, camera: Camera | None) -> float | None:
-        """The angle, in this camera's space, that the error stays under nine times in ten."""
+        """A 90% bound on the white point's angular error in this camera."""
         if self.spectrum is None or self.uncertainty_deg is None:
             return None
         return self.uncertainty_deg * float(self.origin.bound_ratio(self.spectrum, camera))

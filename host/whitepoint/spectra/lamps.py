@@ -7,7 +7,7 @@ from os import PathLike
 import numpy as np
 
 from whitepoint.errors import InputError
-from whitepoint.formats.spectra import read_spectrum
+from whitepoint.formats.spectra import Spectrum, read_spectrum
 from whitepoint.formats.text import split_choice
 from whitepoint.spectra.continuation import continue_spectrum
 from whitepoint.spectra.daylight import cie_daylight
@@ -30,22 +30,25 @@ _LED = ("LED-", "3-LED", "4-LED", "Luxeon", "PHOS-", "Phosphor LED")
 
 def light_spectrum(source: str | PathLike[str]) -> Floats:
     """A light in relative units: a colour-science name, `daylight:5000`, `halogen:2900`, or a file."""
-    if isinstance(source, str):
-        if tunable := tunable_light(source):
-            return TUNABLE[tunable[0]][0](tunable[1])
-        names = {name.casefold(): name for name in _library()}
-        if name := names.get(source.strip().casefold()):
-            return _named(name)
-        if not split_choice(source)[0].is_file():
-            near = difflib.get_close_matches(source.casefold(), [*names, *TUNABLE], 3)
-            hint = ", ".join(names.get(name, name) for name in near) or "D65, FL2, LED-B3, halogen:2900"
-            raise InputError(f"{source!r} is neither a spectrum file nor a light's name, such as {hint}")
-    measured = read_spectrum(source)
-    return continue_spectrum(measured.wavelengths_nm, measured.values)
+    if not (isinstance(source, str) and is_light_name(source)):
+        measured = read_light_file(source)
+        return continue_spectrum(measured.wavelengths_nm, measured.values)
+    if tunable := tunable_light(source):
+        return TUNABLE[tunable[0]][0](tunable[1])
+    return _named(_names()[source.strip().casefold()])
+
+
+def read_light_file(source: str | PathLike[str]) -> Spectrum:
+    """For text that is no light's name. If it is no file either, the error suggests names."""
+    if isinstance(source, str) and not split_choice(source)[0].is_file():
+        near = difflib.get_close_matches(source.casefold(), [*_names(), *TUNABLE], 3)
+        hint = ", ".join(_names().get(name, name) for name in near) or "D65, FL2, LED-B3, halogen:2900"
+        raise InputError(f"{source!r} is neither a spectrum file nor a light's name, such as {hint}")
+    return read_spectrum(source)
 
 
 def is_light_name(text: str) -> bool:
-    return bool(tunable_light(text)) or text.strip().casefold() in map(str.casefold, _library())
+    return bool(tunable_light(text)) or text.strip().casefold() in _names()
 
 
 def tunable_light(name: str) -> tuple[str, float] | None:
@@ -92,6 +95,10 @@ def at_lux(spectrum: Floats, lux: float) -> Floats:
 @cache
 def _library() -> dict[str, colour.SpectralDistribution]:
     return {**colour.SDS_ILLUMINANTS, **colour.SDS_LIGHT_SOURCES}
+
+
+def _names() -> dict[str, str]:
+    return {name.casefold(): name for name in _library()}
 
 
 def _named(name: str) -> Floats:

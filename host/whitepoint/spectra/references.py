@@ -8,6 +8,7 @@ import numpy as np
 
 from whitepoint.spectra.continuation import continue_spectrum, kind_of_light
 from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM, Floats, resample
+from whitepoint.spectra.lamps import is_light_name, light_spectrum, read_light_file
 from whitepoint.spectra.shapes import SECOND_RADIATION_CONSTANT_NM_K, bell, edge
 
 # Relative standard deviation of a continued tail.
@@ -27,14 +28,9 @@ class Reference:
     @classmethod
     def load(cls, source: str | PathLike[str]) -> "Reference":
         """A spectrum file, or the name of a light that nobody measured."""
-        from whitepoint.spectra.lamps import is_light_name, light_spectrum
-
         if isinstance(source, str) and is_light_name(source):
             return cls.named(source, light_spectrum(source))
-        light_spectrum(source)  # names the mistake, if this is no file either
-        from whitepoint.formats.spectra import read_spectrum
-
-        measured = read_spectrum(Path(source))
+        measured = read_light_file(source)
         return cls.measured(Path(source).name, resample(measured.wavelengths_nm, measured.values))
 
     @classmethod
