@@ -37,7 +37,7 @@ def main(areas: tuple[str, ...], with_slow: bool) -> None:
                     continue
                 with threadpool_limits(1 if area == "estimation" else None):  # its targets are for one core
                     time_s = median_s(case.run)
-                rate = f"{float(f'{case.items / time_s:.3g}'):,.0f}" if case.items > 1 else ""
+                rate = f"{float(f'{case.items / time_s:.3g}'):,.0f}" if case.items > 2 else ""
                 print(
                     f"| {case.feature} | {case.interface} | {case.size} | {duration_text(time_s)} | {rate} |",
                     flush=True,

@@ -43,4 +43,10 @@ def cases(folder: Path) -> Iterator[Case]:
     port.board.run_for(2)
     line = port.read(wait=False).splitlines(keepends=True)[-1]
     for count in (1, 100_000):
-        yield Case("parse the wire format", "api", f"{count:,} lines", partial(_parse, line * count), count)
+        yield Case(
+            "parse the wire format",
+            "api",
+            f"{count:,} line{'s' * (count > 1)}",
+            partial(_parse, line * count),
+            count,
+        )

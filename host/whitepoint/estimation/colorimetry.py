@@ -15,7 +15,8 @@ LOWEST_CCT_K, HIGHEST_CCT_K = 1000, 50_000
 # Further from the Planckian locus, CIE 15 gives a colour temperature no meaning.
 LARGEST_DUV = 0.05
 _LOCUS_DEGREE = 16
-_NEWTON_STEPS = 4
+_NEWTON_STEPS = 3
+_SETTLED_STEP = 0.003
 
 
 @dataclass(frozen=True)
@@ -64,18 +65,19 @@ class Colorimetry:
             slope * v - intercept
             for slope, intercept in zip(self.isotherm_slope, self.isotherm_intercept, strict=True)
         ]
-        reciprocal = _clamp(3.4 * u + 1.2 * v - 0.91)
+        # A least-squares first guess, near enough for three steps.
+        reciprocal = _clamp(-2.47 + u * (-0.3 + 6.43 * u - 1.69 * v) + v * (13.63 - 17.49 * v))
         for _ in range(_NEWTON_STEPS):
             miss = change = 0 * u
             for coefficient in misses:
                 change = change * reciprocal + miss
                 miss = miss * reciprocal + coefficient
             # The miss falls with temperature wherever a CCT exists; elsewhere this only avoids dividing by 0.
-            reciprocal = _clamp(reciprocal + (miss + u) / (abs(change) + 1e-9))
+            step = (miss + u) / (abs(change) + 1e-9)
+            reciprocal = _clamp(reciprocal + step)
         slope, locus_v = _polynomial(self.isotherm_slope, reciprocal), _polynomial(self.locus_v, reciprocal)
-        miss = u + slope * v - _polynomial(self.isotherm_intercept, reciprocal)
         # On the isotherm this is the distance to the locus; where none was found, it exceeds any Duv.
-        return 1000 / reciprocal, (v - locus_v) * (1 + slope * slope) ** 0.5 + (abs(miss) > 1e-4)
+        return 1000 / reciprocal, (v - locus_v) * (1 + slope * slope) ** 0.5 + (abs(step) > _SETTLED_STEP)
 
 
 def has_cct(cct_k: Any, duv: Any) -> Any:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from whitepoint.errors import InputError
 from whitepoint.estimation.camera import Camera
-from whitepoint.estimation.colorimetry import Colorimetry, has_cct
+from whitepoint.estimation.colorimetry import Colorimetry, Number, has_cct
 from whitepoint.estimation.status import ANSWERED, Status
 from whitepoint.spectra.grid import VISIBLE, VISIBLE_NM, WAVELENGTHS_NM, Floats
 
@@ -18,7 +18,7 @@ __all__ = ["Light", "Lights", "Origin", "Status"]
 
 Triple = tuple[float, float, float]
 # A saturated light can leave a camera channel at or below zero, and gains must stay finite.
-_LEAST_SHARES = np.full((3, 1), 1e-4)
+_LEAST_SHARE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,6 @@ class Origin:
     def response(self, camera: Camera | None) -> Floats:
         tables = self.colorimetry
         return tables.camera_sensitivities if camera is None else camera.response(tables.observer)
-
-    def white_points(self, spectra: Floats, camera: Camera | None) -> Floats:
-        rgb = spectra @ self.response(camera).T
-        rgb = np.maximum(rgb, rgb @ _LEAST_SHARES)
-        return rgb / rgb[..., 1:2]
 
     def bound_ratio(self, spectra: Floats, camera: Camera | None) -> Floats | float:
         """How much further the usual errors turn this camera's white point than the default camera's."""
@@ -117,9 +112,10 @@ class Light:
 
     def white_point(self, camera: Camera | None = None) -> Triple | None:
         """(r, 1, b): a grey card in the camera's raw space (by default, the Nikon 5100's)."""
-        return (
-            None if self.spectrum is None else tuple(self.origin.white_points(self.spectrum, camera).tolist())
-        )
+        if self.spectrum is None:
+            return None
+        red, blue = _over_green(*self.origin.response(camera).dot(self.spectrum).tolist())
+        return red, 1.0, blue
 
     def gains(self, camera: Camera | None = None) -> Triple | None:
         """(r, 1, b) multipliers that make a grey card neutral."""
@@ -194,7 +190,9 @@ class Lights:
         return self.lux_at_sensor if self.mode == "scene" else np.full(len(self), np.nan)
 
     def white_point(self, camera: Camera | None = None) -> Floats:
-        return np.concatenate([self.origin.white_points(part, camera) for part in _in_cache(self.spectrum)])
+        response = self.origin.response(camera)
+        red, blue = _over_green(*np.hstack([response @ part.T for part in _in_cache(self.spectrum)]))
+        return np.stack([red, red * 0 + 1, blue], -1)
 
     def gains(self, camera: Camera | None = None) -> Floats:
         return 1 / self.white_point(camera)
@@ -224,6 +222,13 @@ class Lights:
 
     def __repr__(self) -> str:
         return f"<Lights: {len(self)} estimates, {np.count_nonzero(self.status == Status.OK)} ok>"
+
+
+def _over_green(red: Number, green: Number, blue: Number) -> tuple[Number, Number]:
+    floor = _LEAST_SHARE * (red + green + blue)
+    # Each of these is twice the larger of a channel and the floor.
+    green = green + floor + abs(green - floor)
+    return (red + floor + abs(red - floor)) / green, (blue + floor + abs(blue - floor)) / green
 
 
 def _in_cache(rows: Floats, most_rows: int = 4096) -> list[Floats]:

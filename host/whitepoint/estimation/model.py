@@ -17,6 +17,7 @@ LARGEST_FILE_BYTES = 50_000_000
 # Columns of the `summary` output.
 XYZ = slice(0, 3)
 BOUND_DEG, LUX, NOVELTY = 3, 4, 5
+_OUTPUTS = ["spectrum", "summary"]
 _BATCH_ROWS = 512  # keeps every layer in the processor's cache
 
 
@@ -73,7 +74,7 @@ class Model:
         """`spectrum` and `summary` for float32 rows. `unit` is one row for all."""
         if len(basic_counts) <= _BATCH_ROWS:
             return self.session.run(
-                None, {"basic_counts": basic_counts, "unit": unit, "conditions": conditions}
+                _OUTPUTS, {"basic_counts": basic_counts, "unit": unit, "conditions": conditions}
             )
         parts = [slice(start, start + _BATCH_ROWS) for start in range(0, len(basic_counts), _BATCH_ROWS)]
         results = [self.run(basic_counts[part], unit, conditions[part]) for part in parts]

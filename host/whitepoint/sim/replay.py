@@ -31,8 +31,7 @@ class Replay:
 
     @property
     def error_deg(self) -> Floats:
-        known_white = self.lights.origin.white_points(self.known, self.camera)
-        return angle_deg(self.lights.white_point(self.camera), known_white)
+        return angle_deg(self.lights.white_point(self.camera), self.known_lights.white_point(self.camera))
 
     @property
     def direct_deg(self) -> Floats:
