@@ -107,7 +107,7 @@ class Probe:
     def flicker_ms(self) -> int:
         self.frame(0)
         started_ms = ticks_ms()
-        self.finish(self.chip.measure_flicker())
+        self.finish(self.chip.measure_flicker(watchful=False))
         return elapsed_ms(started_ms)
 
     def unlisted_value(self) -> int:
