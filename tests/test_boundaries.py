@@ -100,3 +100,20 @@ print(*sys.modules)
         [sys.executable, "-c", program], capture_output=True, text=True, check=True
     ).stdout
     assert "onnxruntime" in loaded.split() and not HEAVY & set(loaded.split())
+
+
+def test_a_missing_extra_is_named(tmp_path):
+    program = """
+import sys
+class Without:
+    def find_spec(self, name, *_):
+        if name.startswith("matplotlib"):
+            raise ModuleNotFoundError(name=name)
+sys.meta_path.insert(0, Without())
+from whitepoint.cli.main import main
+main()
+"""
+    command = [sys.executable, "-c", program, "replay", "A", "--report", "a.html"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1 and "needs the plots extra" in done.stderr
+    assert not list(tmp_path.iterdir())

@@ -76,7 +76,9 @@ def run(arguments: list[str] | None = None) -> int:
     except ModuleNotFoundError as error:
         if (extra := EXTRA_WITH_MODULE.get(str(error.name).partition(".")[0])) is None:
             raise
-        return _fail(f"this needs the {extra} extra; in the checkout, run: pip install '.[{extra}]'")
+        return _fail(
+            f"this needs the {extra} extra; in the checkout, run: pip install '.[{extra}]' (or '.[all]')"
+        )
     except OSError as error:
         return _fail(f"{os.fsdecode(error.filename)}: {error.strerror}" if error.filename else str(error))
 

@@ -76,7 +76,7 @@ def _samples(text: str, path: Path) -> tuple[list[tuple[str, float]], list[list[
 
 def _read_with_colour(text: str, path: Path, maker: str, reader: str) -> Spectrum:
     with warnings.catch_warnings(action="ignore"), tempfile.TemporaryDirectory() as folder:
-        import colour
+        from whitepoint.spectra.science import colour
 
         copy = Path(folder, "export")  # the readers take only a path
         copy.write_text(text, encoding="utf-8")
