@@ -21,7 +21,8 @@ from whitepoint.spectra.grid import Floats
 HEAP_KB = 100
 
 _ON_BOARD = Path(__file__).parent / "onboard"
-_REQUEST = struct.Struct("<cIBBB")  # kind, ticks, I2C address, bytes to write, bytes to read
+_REQUEST = struct.Struct("<BcIBBB")  # tag, kind, ticks, I2C address, bytes to write, bytes to read
+_REPLY_BYTES = 64
 _CTRL_A, _CTRL_C = b"\x01", b"\x03"
 _PROMPT, _RAW_BANNER = b">>> ", b"raw REPL; CTRL-B to exit"
 _LOCAL_MODES = 3  # in the list from tcgetattr
@@ -137,7 +138,7 @@ class UnixBoard:
         if self._interpreter.console in ready:
             self._pass_output(os.read(self._interpreter.console, 4096))
         elif self._interpreter.requests in ready:
-            self._answer(os.read(self._interpreter.requests, 4096))
+            self._answer(os.read(self._interpreter.requests, _REQUEST.size))
         if self._terminal.descriptor in ready:
             self._input += self._terminal.read()
         if self._input:
@@ -172,14 +173,15 @@ class UnixBoard:
         if not request:
             self._exited()
             return
-        kind, ticks_ms, address, _, count = _REQUEST.unpack_from(request)
+        tag, kind, ticks_ms, address, length, count = _REQUEST.unpack(request)
         if kind == b"I":
+            written = os.read(self._interpreter.requests, length)
             try:
-                reply = b"\0" + self._chip.transfer(ticks_ms, address, request[_REQUEST.size :], count)
+                reply = b"\0" + self._chip.transfer(ticks_ms, address, written, count)
             except OSError as error:
-                reply = bytes([error.errno or 5]) + bytes(count)
+                reply = bytes([error.errno or 5])
             with suppress(BrokenPipeError):
-                os.write(self._interpreter.replies, reply)
+                os.write(self._interpreter.replies, (bytes([tag]) + reply).ljust(_REPLY_BYTES, b"\0"))
         else:
             if kind == b"B":
                 self.on_bootloader()

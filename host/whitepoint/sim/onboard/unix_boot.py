@@ -10,6 +10,7 @@ import time
 import vfs  # type: ignore[import-not-found]
 
 _SENSOR_PINS = (4, 5)
+_REPLY_BYTES = 64  # tag, error number, data, padding
 _TICKS_PERIOD = 1 << 30
 _IDLE_MS = 1000  # the firmware waits this long only when it has nothing to do
 
@@ -19,14 +20,19 @@ class Host:
 
     def __init__(self, requests: int, replies: int) -> None:
         self._requests, self._replies = open(requests, "wb"), open(replies, "rb")
+        self._tag = 0
 
     def ask(self, kind: bytes, address: int = 0, written: bytes = b"", count: int = 0) -> bytes:
         ticks_ms = sys.modules["time"].ticks_ms() % _TICKS_PERIOD
-        self._requests.write(struct.pack("<BIBBB", kind[0], ticks_ms, address, len(written), count) + written)
-        reply = self._replies.read(1 + count)
-        if reply[0]:
-            raise OSError(reply[0])
-        return reply[1:]
+        self._tag = (self._tag + 1) % 256
+        header = struct.pack("<BBIBBB", self._tag, kind[0], ticks_ms, address, len(written), count)
+        self._requests.write(header + written)
+        reply = self._replies.read(_REPLY_BYTES)
+        while reply[0] != self._tag:  # it answers a request that Ctrl-C cut short
+            reply = self._replies.read(_REPLY_BYTES)
+        if reply[1]:
+            raise OSError(reply[1])
+        return reply[2 : 2 + count]
 
 
 class Pin:
