@@ -1,6 +1,6 @@
 """Calibrate one unit from its readings of reference lights."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from os import PathLike
 from typing import TYPE_CHECKING
@@ -13,7 +13,7 @@ from whitepoint.chips import CHANNELS
 from whitepoint.errors import CalibrationError, InputError
 from whitepoint.estimation.calibration import Calibration
 from whitepoint.estimation.estimator import Estimator
-from whitepoint.estimation.light import Light, Status
+from whitepoint.estimation.light import Light
 from whitepoint.estimation.model import Model
 from whitepoint.estimation.unit_fit import UnitFit, fit_units
 from whitepoint.spectra.grid import Floats, angle_deg
@@ -61,34 +61,23 @@ def calibrate(
         strict=True,
     )
 
-    def fit(chosen: list[int], slack: float) -> UnitFit:
-        parts = (
-            means,
-            [light.spectrum for light in references],
-            [light.doubts for light in references],
-            errors,
-        )
-        counts, spectra, doubts, noise = (np.array(part)[chosen][None] for part in parts)
+    spectra, doubts = [light.spectrum for light in references], [light.doubts for light in references]
+    evidence = [np.array(part)[None] for part in (means, spectra, doubts, errors)]
+
+    def fit(slack: float, chosen: slice = slice(None)) -> UnitFit:
+        counts, spectra, doubts, noise = (part[:, chosen] for part in evidence)
         return fit_units(design, counts, spectra, doubts, noise, slack)
 
+    shipped = Estimator.load(design.name, "incident") if design.name in CHANNELS else None
     for index, light in enumerate(references):
-        _check_colour(design, means[index], light)
-        if _chance(alone := fit([index], _SLACKS[2])) < _REFUSAL_CHANCE:
+        if shipped:
+            _check_colour(shipped.estimate(means[index]), light)
+        if _chance(alone := fit(_SLACKS[2], slice(index, index + 1))) < _REFUSAL_CHANCE:
             raise CalibrationError(
                 f"the readings do not look like {light.name} on any {design.name.upper()} (misfit "
                 f"{_misfit(alone):.1f}, where about 1 is usual); {_ADVICE}"
             )
-    for slack in _SLACKS:
-        if (
-            _chance(together := fit(list(range(len(references))), slack)) > _COMFORTABLE_CHANCE
-            or len(references) == 1
-        ):
-            break
-    if len(references) > 1 and _chance(together) < _REFUSAL_CHANCE:
-        raise CalibrationError(
-            f"no one unit explains all these references together (misfit {_misfit(together):.1f}); "
-            "check that each goes with its readings, and that the diffuser stayed the same"
-        )
+    together = fit(_SLACKS[0]) if len(references) == 1 else _reconciled(fit)
     level = 1.0 if lux is None else _level(design, together, captures[0][0], references[0], lux)
     return Calibration(
         design.name,
@@ -176,19 +165,27 @@ def _chance(fit: UnitFit) -> float:
     return float(np.nan_to_num(chdtrc(fit.degrees_of_freedom, fit.chi_square[0])))
 
 
-def _check_colour(design: Design, shares: Floats, reference: Reference) -> None:
+def _reconciled(fit: Callable[[float], UnitFit]) -> UnitFit:
+    """The fit to several lights, with the least slack at which they agree."""
+    for slack in _SLACKS:
+        if _chance(together := fit(slack)) > _COMFORTABLE_CHANCE:
+            break
+    if _chance(together) < _REFUSAL_CHANCE:
+        raise CalibrationError(
+            f"no one unit explains all these references together (misfit {_misfit(together):.1f}); "
+            "check that each goes with its readings, and that the diffuser stayed the same"
+        )
+    return together
+
+
+def _check_colour(seen: Light, reference: Reference) -> None:
     """The shipped model knows real lamps, so it tells a wrong reference sooner than gains and shifts can."""
-    if design.name not in CHANNELS:
-        return
-    seen, claimed = (
-        Estimator.load(design.name, "incident").estimate(shares),
-        Light.from_spectrum(reference.spectrum),
-    )
-    if seen.status == Status.IMPOSSIBLE:
+    claimed = Light.from_spectrum(reference.spectrum)
+    if seen.uncertainty_deg is None:
         raise CalibrationError(
             f"no light gives the readings of {reference.name} on a working sensor; run `whitepoint doctor`"
         )
-    apart_deg = float(angle_deg(seen.white_point(), np.array(claimed.white_point())))
+    apart_deg = float(angle_deg(np.array(seen.white_point()), np.array(claimed.white_point())))
     if apart_deg > _BOUNDS_APART * seen.uncertainty_deg + _DEGREES_APART:
         colours = [
             f"{light.cct_k:.0f} K" if light.cct_k else "strongly coloured" for light in (seen, claimed)

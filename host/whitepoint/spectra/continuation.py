@@ -49,9 +49,8 @@ def kind_of_light(spectrum: Floats) -> str:
 
 def infrared_lines(spectrum: Floats) -> Floats:
     """The mercury and sodium lines past 780 nm, in rough proportion to their visible ones."""
-    mercury = _excess(spectrum, 430, 440)
-    sodium = _excess(spectrum, 565, 570) * (_excess(spectrum, 565, 570) > mercury)
-    return lines({1014: 0.15 * mercury, 819: 1.5 * sodium})
+    mercury, sodium = _excess(spectrum, 430, 440), _excess(spectrum, 565, 570)
+    return lines({1014: 0.15 * mercury, 819: 1.5 * sodium if sodium > mercury else 0})
 
 
 def _excess(spectrum: Floats, first_nm: float, last_nm: float) -> float:

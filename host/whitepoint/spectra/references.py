@@ -21,9 +21,8 @@ _BASELINE_OF_PEAK = 0.002
 class Reference:
     name: str
     spectrum: Floats  # (141,)
-    doubts: (
-        Floats  # (k, 141): independent ways in which the true light may differ, one standard deviation each
-    )
+    # (k, 141): independent ways in which the true light may differ, one standard deviation each.
+    doubts: Floats
 
     @classmethod
     def load(cls, source: str | PathLike[str]) -> "Reference":

@@ -10,6 +10,7 @@ from whitepoint.estimation.unit_fit import fit_units
 from whitepoint.spectra.grid import WAVELENGTHS_NM, Floats
 from whitepoint.spectra.references import Reference
 from whitepoint.spectra.units import Design, random_units
+from whitepoint.training.draws import share_of
 
 _CALIBRATED_SHARE = 0.5
 _SHARE_WITH_LIGHTS = {1: 0.8, 2: 0.1, 3: 0.1}
@@ -40,7 +41,7 @@ def generate_units(
     }
     responses, contexts = [], []
     for light_count, share in shares.items():
-        wanted = max(1, round(count * share))
+        wanted = share_of(count, share)
         for start in range(0, wanted, _UNITS_AT_ONCE):
             response = random_units(design, min(_UNITS_AT_ONCE, wanted - start), rng).response
             context: Floats = np.zeros((len(response), context_size(len(design.channels))))

@@ -9,6 +9,11 @@ from whitepoint.spectra.grid import STEP_NM, WAVELENGTHS_NM, Floats
 from whitepoint.spectra.shapes import bell
 
 
+def share_of(count: int, share: float) -> int:
+    """At least one, so that no kind is missing from a small draw."""
+    return max(1, round(count * share))
+
+
 @dataclass(frozen=True)
 class Draws:
     rng: Generator

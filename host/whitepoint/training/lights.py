@@ -12,7 +12,7 @@ from whitepoint.spectra.lamps import lamp_kind, measured_lamps
 from whitepoint.spectra.shapes import edge, tilt
 from whitepoint.training import continuous_lights, discharge_lamps, leds
 from whitepoint.training.chromaticity import unit_luminance
-from whitepoint.training.draws import Draws
+from whitepoint.training.draws import Draws, share_of
 
 # Lamp type: (family, share of single white lights, generator).
 LAMP_TYPES: dict[str, tuple[str, float, Callable[[Draws], Floats]]] = {
@@ -60,19 +60,19 @@ def generate_lights(
 ) -> LightSet:
     """About `count` lights. `left_out` names lamp types, and colour-science lamps, to do without."""
     groups = [
-        (family, generate(Draws(rng, _share_of(count, share))))
+        (family, generate(Draws(rng, share_of(count, share))))
         for name, (family, share, generate) in LAMP_TYPES.items()
         if name not in left_out
     ]
     lamps = {name: spectrum for name, spectrum in measured_lamps().items() if name not in left_out}
     for family, share in _MEASURED_SHARES.items():
-        groups.append((family, _from_measured(Draws(rng, _share_of(count, share)), lamps, family)))
+        groups.append((family, _from_measured(Draws(rng, share_of(count, share)), lamps, family)))
     whites = unit_luminance(np.vstack([spectra for _, spectra in groups]))
-    mixing = Draws(rng, _share_of(count, _MIXED_SHARE))
+    mixing = Draws(rng, share_of(count, _MIXED_SHARE))
     groups.append(("mixed", mixing.rows(whites) + mixing.log_uniform(0.05, 1) * mixing.rows(whites)))
     if _COLOURED_SHARE[mode]:
         groups.append(
-            ("coloured", leds.coloured_light(Draws(rng, _share_of(count, _COLOURED_SHARE[mode])), whites))
+            ("coloured", leds.coloured_light(Draws(rng, share_of(count, _COLOURED_SHARE[mode])), whites))
         )
     spectra = unit_luminance(np.vstack([spectra for _, spectra in groups]))
     families = np.concatenate([np.full(len(group), family) for family, group in groups])
@@ -96,7 +96,3 @@ def _background(draw: Draws, spectra: Floats) -> Floats:
         * spectra[:, WAVELENGTHS_NM < 700].mean(1, keepdims=True)
     )
     return level * tilt(draw.normal(0, 1.5)) * (1 - draw.chance(0.5) * edge(draw.uniform(780, 950), 20))
-
-
-def _share_of(count: int, share: float) -> int:
-    return max(1, round(count * share))

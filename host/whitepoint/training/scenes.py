@@ -9,7 +9,7 @@ from whitepoint.spectra.observer import default_sensitivities
 from whitepoint.spectra.shapes import edge
 from whitepoint.spectra.surfaces import reflectance_sets
 from whitepoint.training import materials
-from whitepoint.training.draws import Draws
+from whitepoint.training.draws import Draws, share_of
 
 _SURFACES_IN_VIEW = 6
 RULED_SHARE = 0.45
@@ -20,12 +20,12 @@ _SEEN_RIPPLE, _UNSEEN_RIPPLE = 0.015, 0.14
 def generate_materials(count: int, rng: Generator, left_out: frozenset[str] = frozenset()) -> Floats:
     """About `count` reflectances. `left_out` names materials, and colour-science sets, to do without."""
     groups = [
-        generate(Draws(rng, max(1, round(count * share))))
+        generate(Draws(rng, share_of(count, share)))
         for name, (share, generate) in materials.MATERIALS.items()
         if name not in left_out
     ]
     measured = np.vstack([samples for name, samples in reflectance_sets().items() if name not in left_out])
-    groups.append(materials.varied(Draws(rng, max(1, round(count * materials.MEASURED_SHARE))), measured))
+    groups.append(materials.varied(Draws(rng, share_of(count, materials.MEASURED_SHARE)), measured))
     surfaces = np.vstack(groups)
     return surfaces * Draws(rng, len(surfaces)).ripple(0.015, 70)
 

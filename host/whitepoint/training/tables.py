@@ -3,7 +3,7 @@
 import numpy as np
 
 from whitepoint.estimation.fallback import Fallback
-from whitepoint.spectra.grid import VISIBLE, Floats, angle_deg
+from whitepoint.spectra.grid import VISIBLE, VISIBLE_NM, Floats, angle_deg
 from whitepoint.spectra.observer import default_sensitivities, observer
 from whitepoint.spectra.shapes import bell
 from whitepoint.spectra.units import Design
@@ -50,7 +50,7 @@ def fallback_tables(design: Design, batch: Batch, responses: Floats, draw: Draws
 def error_modes(estimated: Floats, true: Floats) -> Floats:
     """The main ways in which estimates miss, as relative changes of the spectrum."""
     # Cameras are blind to fine structure, and to the ends of the range.
-    blur = bell(np.arange(380.0, 781, 5)[:, None], 50)[:, VISIBLE] * np.sqrt(observer().sum(0))
+    blur = bell(VISIBLE_NM[:, None], 50)[:, VISIBLE] * np.sqrt(observer().sum(0))
     changes = np.log((true @ blur.T) / (estimated @ blur.T))
     changes -= changes.mean(1, keepdims=True)
     # Each miss counts alike, so that a few large ones do not set the shape.
