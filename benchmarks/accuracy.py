@@ -15,11 +15,12 @@ import click
 import numpy as np
 
 from benchmarks.scoring import Answers, Cases, matrix_answers, model_answers, print_table, read
+from whitepoint.arrays import Floats
 from whitepoint.chips import CHANNELS, MODES
 from whitepoint.estimation.camera import Camera
 from whitepoint.estimation.estimator import Estimator
 from whitepoint.estimation.smoothing import Smoother
-from whitepoint.spectra.grid import STEP_NM, VISIBLE, Floats, angle_deg
+from whitepoint.spectra.grid import STEP_NM, VISIBLE, angle_deg
 from whitepoint.training.draws import Draws
 from whitepoint.training.tables import strange_lights
 

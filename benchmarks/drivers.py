@@ -17,9 +17,9 @@ import numpy as np
 
 from whitepoint.chips import CHANNELS
 from whitepoint.device.board import Board
-from whitepoint.sim.bus import Bus
-from whitepoint.sim.port import VirtualPort
+from whitepoint.sim.emulators.bus import Bus
 from whitepoint.sim.quirks import Quirks
+from whitepoint.sim.virtual.port import VirtualPort
 
 GAIN, GAIN_CODE = 16, 5
 FRAMES = 200

@@ -22,11 +22,11 @@ from unittest.mock import patch
 import click
 import numpy as np
 
+from whitepoint.arrays import Floats
 from whitepoint.chips import CHANNELS
 from whitepoint.estimation.camera import Camera
-from whitepoint.formats.photo_sets import Photos, read_photos
 from whitepoint.progress import shown
-from whitepoint.spectra.grid import VISIBLE, Floats
+from whitepoint.spectra.grid import VISIBLE
 from whitepoint.spectra.responses import nominal_response
 from whitepoint.studies.illuminants import camera_colours
 from whitepoint.studies.photo_spectra import photo_scenes
@@ -34,6 +34,7 @@ from whitepoint.studies.reflectances import reflectance_library
 from whitepoint.studies.regressors import METHODS, Regressor
 from whitepoint.studies.scenes import Scenes, sensitivities_of
 from whitepoint.studies.sensors import chip_sensor, even_sensor, noise_source
+from whitepoint.training.photo_sets import Photos, read_photos
 
 SEED = 1  # the benchmark's own
 CASES = [f"{scenes} {state}" for state in ("uncalibrated", "calibrated") for scenes in ("ordinary", "hard")]

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from whitepoint.arrays import Floats
 from whitepoint.calibrating import calibrate
 from whitepoint.estimation.camera import Camera
 from whitepoint.estimation.estimator import Estimator
 from whitepoint.estimation.model import Model
 from whitepoint.spectra.daylight import cie_daylight
-from whitepoint.spectra.grid import VISIBLE, Floats, angle_deg
+from whitepoint.spectra.grid import VISIBLE, angle_deg
 from whitepoint.spectra.references import Reference
 from whitepoint.spectra.responses import nominal_response
-from whitepoint.spectra.units import Design
+from whitepoint.spectra.tolerances import Design
 from whitepoint.training.recipe import OwnData, Recipe
 from whitepoint.training.samples import Sampler
 from whitepoint.training.tables import least_squares_matrix

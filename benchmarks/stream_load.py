@@ -9,8 +9,8 @@ import time
 from itertools import islice
 from pathlib import Path
 
-from benchmarks.pty_board import behind_pty
-from whitepoint.sim.port import VirtualPort
+from tests.fixtures.pty_board import behind_pty
+from whitepoint.sim.virtual.port import VirtualPort
 
 READINGS = 120
 _LINK_ALONE = """

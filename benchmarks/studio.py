@@ -4,13 +4,14 @@ from itertools import product
 
 import numpy as np
 
+from whitepoint.arrays import Floats
 from whitepoint.calibrating import calibrate
 from whitepoint.demo.catalogue import LAMPS, PAINTS
 from whitepoint.demo.launch import STUDIO_URL
 from whitepoint.demo.studio import Arrangement, Studio, camera_white
 from whitepoint.device.board import Board
 from whitepoint.sensor import Sensor, connect
-from whitepoint.spectra.grid import VISIBLE, Floats, angle_deg
+from whitepoint.spectra.grid import VISIBLE, angle_deg
 from whitepoint.spectra.references import Reference
 
 CALIBRATION_LAMP = "halogen:3200"

@@ -19,7 +19,7 @@ from whitepoint.estimation.model import Model
 from whitepoint.spectra.continuation import continue_spectrum
 from whitepoint.spectra.lamps import measured_lamps
 from whitepoint.spectra.surfaces import continue_reflectance, reflectance_sets
-from whitepoint.spectra.units import Design, random_units
+from whitepoint.spectra.tolerances import Design, random_units
 from whitepoint.training import materials, scenes
 from whitepoint.training.build import build_model
 from whitepoint.training.draws import Draws

@@ -11,9 +11,9 @@ import numpy as np
 from scipy.optimize import brentq
 
 from whitepoint import vision
-from whitepoint.formats.tables import read_table
 from whitepoint.progress import shown
 from whitepoint.spectra.science import colour
+from whitepoint.textio.tables import read_table
 from whitepoint.vision.colours import (
     D65,
     RGB_TO_XYZ,

@@ -12,85 +12,90 @@ from whitepoint.locations import FIRMWARE
 
 PACKAGE = Path(whitepoint.__file__).parent
 HEAVY = {"colour", "scipy", "sklearn", "onnx", "matplotlib", "flask", "pandas", "PIL", "rawpy", "mpremote"}
-COMMON = {"errors", "chips", "locations", "progress"}
-# Each part of the package, and the others that it may import.
-MAY_IMPORT = {
-    "device": set(),
-    "spectra": {"formats"},
-    "estimation": {"spectra", "formats"},
-    "training": {"spectra", "estimation", "formats", "studies"},
-    "studies": {"spectra", "estimation", "formats", "training"},
-    "vision": {"spectra", "estimation", "formats"},
-    "formats": {"spectra", "estimation", "device", "vision"},
-    "sim": {"spectra", "estimation", "formats", "device"},
-    "integrations": {"spectra", "estimation", "formats", "saved_readings"},
-}
+# Each layer may import only those before it. Parts within one tuple may not import each other.
+LAYERS = [
+    ("arrays", "errors", "locations", "progress"),
+    ("textio",),
+    ("chips",),
+    ("spectra",),
+    ("estimation",),
+    ("device",),
+    ("formats",),
+    ("calibration_store",),
+    ("sensor", "saved_readings"),
+    ("calibrating", "doctor"),
+    ("sim",),
+    ("training",),
+    ("studies", "vision", "integrations"),
+    ("demo",),
+    ("cli",),
+    ("__main__",),
+]
+RANKS = {part: rank for rank, parts in enumerate(LAYERS) for part in parts}
 
 
 def imports(path):
-    """(module, the name of the function that imports it, or None), apart from those for type checking."""
+    """The dotted names that a file imports, apart from those for type checking."""
 
-    def walk(node, function):
+    def walk(node):
         if isinstance(node, ast.If) and "TYPE_CHECKING" in ast.unparse(node.test):
             return
         if isinstance(node, ast.Import):
-            yield from ((alias.name, function) for alias in node.names)
+            yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            yield from ((f"{node.module}.{alias.name}", function) for alias in node.names)
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
         for child in ast.iter_child_nodes(node):
-            yield from walk(child, node.name if isinstance(node, ast.FunctionDef) else function)
+            yield from walk(child)
 
-    return list(walk(ast.parse(path.read_text("utf-8")), None))
+    return list(walk(ast.parse(path.read_text("utf-8"))))
 
 
 def imports_of(folder):
-    found = [(path.name, *each) for path in folder.rglob("*.py") for each in imports(path)]
+    found = [module for path in folder.rglob("*.py") for module in imports(path)]
     assert found
     return found
 
 
-@pytest.mark.parametrize("part", MAY_IMPORT)
-def test_a_part_imports_only_what_it_may(part):
-    used = {
-        module.split(".")[1]
-        for _, module, _ in imports_of(PACKAGE / part)
+@pytest.mark.parametrize(
+    "part", sorted({path.stem for path in PACKAGE.iterdir()} - {"__init__", "__pycache__", "py"})
+)
+def test_a_layer_imports_only_earlier_layers(part):
+    files = list(PACKAGE.glob(f"{part}/**/*.py")) or [PACKAGE / f"{part}.py"]
+    later = {
+        (file.name, module)
+        for file in files
+        for module in imports(file)
         if module.startswith("whitepoint.")
+        and (used := module.split(".")[1]) != part
+        and RANKS[used] >= RANKS[part]
     }
-    assert used <= MAY_IMPORT[part] | COMMON | {part}
+    assert part in RANKS and not later
 
 
-def test_estimation_knows_no_port_and_reads_files_only_in_load():
-    for file, module, function in imports_of(PACKAGE / "estimation"):
-        assert not module.startswith("serial"), file
-        assert not module.startswith("whitepoint.formats") or function == "load", file
+def test_estimation_knows_no_port():
+    assert not [module for module in imports_of(PACKAGE / "estimation") if module.startswith("serial")]
 
 
-def test_only_the_command_line_imports_the_command_line():
-    users = {
-        path
-        for path in PACKAGE.rglob("*.py")
-        for module, _ in imports(path)
-        if module.startswith("whitepoint.cli")
-    }
-    assert {path for path in users if path.parent.name != "cli"} == {PACKAGE / "__main__.py"}
+def test_device_knows_no_colour():
+    colourful = ("whitepoint.spectra", "whitepoint.estimation")
+    assert not [module for module in imports_of(PACKAGE / "device") if module.startswith(colourful)]
 
 
 @pytest.mark.parametrize("part", ["device", "cli"])
 def test_no_colour_science_in(part):
-    assert not {module.split(".")[0] for _, module, _ in imports_of(PACKAGE / part)} & {"colour", "scipy"}
+    assert not {module.split(".")[0] for module in imports_of(PACKAGE / part)} & {"colour", "scipy"}
 
 
 def test_the_emulators_and_the_firmware_share_nothing():
-    assert not any(module.startswith("whitepoint") for _, module, _ in imports_of(FIRMWARE))
-    for name in ("chip.py", "as7341.py", "as7343.py"):
-        assert not any("wp_firmware" in module for module, _ in imports(PACKAGE / "sim" / name))
+    assert not any(module.startswith("whitepoint") for module in imports_of(FIRMWARE))
+    assert not any("wp_firmware" in module for module in imports_of(PACKAGE / "sim" / "emulators"))
 
 
 def test_reading_a_sensor_loads_nothing_heavy():
     program = """
 import sys, numpy, whitepoint, whitepoint.cli.read, whitepoint.cli.stream
 from whitepoint.device.board import Board
-from whitepoint.sim.port import VirtualPort
+from whitepoint.sim.virtual.port import VirtualPort
 with whitepoint.connect(Board(VirtualPort("sim://as7343?clock=fast", numpy.full(141, 0.01)))) as sensor:
     light = next(sensor.stream())
     assert light.cct_k and light.gains()

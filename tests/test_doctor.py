@@ -8,7 +8,7 @@ from whitepoint.calibrating import calibrate
 from whitepoint.device.board import Board
 from whitepoint.device.errors import AtPromptError, NoBoardError, PortBusyError, PortPermissionError
 from whitepoint.device.flashing import uf2_drive
-from whitepoint.sim.port import VirtualPort
+from whitepoint.sim.virtual.port import VirtualPort
 
 HEALTHY = dict.fromkeys(doctor.CHECKS, "ok") | {"calibration": "warning"}
 

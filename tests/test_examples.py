@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.raw_files import write_raw
-from tests.integrations import pi_stand_in
-from tests.integrations.recordings import write_recording
+from tests.fixtures import pi_stand_in
+from tests.fixtures.raw_files import write_raw
+from tests.fixtures.recordings import write_recording
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 

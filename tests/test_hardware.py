@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.programs import require_program
+from tests.fixtures.programs import require_program
 from whitepoint.device.board import Board
-from whitepoint.sim.port import VirtualPort
 from whitepoint.sim.quirks import Quirks
+from whitepoint.sim.virtual.port import VirtualPort
 
 HARDWARE = Path(__file__).parent.parent / "hardware"
 

@@ -7,7 +7,7 @@ import whitepoint
 from tests.sim.rig import both_chips
 from whitepoint import calibration_store
 from whitepoint.calibrating import calibrate
-from whitepoint.formats.calibration import write_calibration
+from whitepoint.estimation.calibration_file import write_calibration
 from whitepoint.locations import MODELS
 from whitepoint.spectra.lamps import at_lux, light_spectrum
 

@@ -13,7 +13,7 @@ from whitepoint.estimation.estimator import Estimator
 from whitepoint.sim.replay import replay_spectra
 from whitepoint.sim.replay_report import report_html
 from whitepoint.sim.replay_rig import Rig
-from whitepoint.sim.scene import Scene
+from whitepoint.sim.virtual.setup import VirtualSetup
 from whitepoint.spectra.lamps import measured_lamps
 
 _VIRTUAL = "sim://as7343?clock=fast"
@@ -37,11 +37,11 @@ def cases(folder: Path) -> Iterator[Case]:
     yield Case("doctor", "cli", "virtual board", command("doctor", "--port", _VIRTUAL))
 
     if program := os.environ.get("WHITEPOINT_MICROPYTHON") or shutil.which("micropython"):
-        from whitepoint.sim.unix_port import UnixBoard
+        from whitepoint.sim.targets.unix_port import UnixBoard
 
         root = folder / "board"
         root.mkdir()
-        with UnixBoard(program, root, Scene("as7343", clock="fast")) as board:
+        with UnixBoard(program, root, VirtualSetup("as7343", clock="fast")) as board:
             flash = command("flash", "--port", board.port)
 
             def flash_bare_board() -> None:

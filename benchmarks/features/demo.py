@@ -8,9 +8,9 @@ from pathlib import Path
 
 from playwright.sync_api import Page
 
-from benchmarks.browser import chromium
 from benchmarks.commands import WHITEPOINT
 from benchmarks.timing import Case
+from tests.fixtures.browser import chromium
 from whitepoint.demo.instrument import Instrument
 from whitepoint.demo.launch import STUDIO_URL, open_source
 from whitepoint.demo.live import live_app

@@ -10,7 +10,7 @@ import whitepoint
 from benchmarks.timing import Case
 from whitepoint.chips import CHANNELS
 from whitepoint.device.protocol import LineSplitter, parse_line, parse_reading
-from whitepoint.sim.port import VirtualPort
+from whitepoint.sim.virtual.port import VirtualPort
 
 
 def _take(items: Iterator[object], count: int) -> None:

@@ -20,7 +20,7 @@ from whitepoint.spectra.lamps import light_spectrum
 from whitepoint.spectra.observer import default_sensitivities, observer
 from whitepoint.spectra.responses import nominal_response
 from whitepoint.spectra.science import colour
-from whitepoint.spectra.units import Design
+from whitepoint.spectra.tolerances import Design
 from whitepoint.training.recipe import OwnData, Recipe
 from whitepoint.training.samples import Sampler
 

@@ -12,11 +12,11 @@ import numpy as np
 from benchmarks.commands import WHITEPOINT, command, process
 from benchmarks.timing import Case
 from whitepoint.chips import CHANNELS
+from whitepoint.estimation.camera_file import read_camera
 from whitepoint.estimation.estimator import Estimator
-from whitepoint.formats.cameras import read_camera
 from whitepoint.formats.exports import write_spectrum
 from whitepoint.formats.readings import read_readings
-from whitepoint.formats.spectra import read_spectra
+from whitepoint.spectra.files import read_spectra
 from whitepoint.spectra.grid import VISIBLE_NM
 from whitepoint.spectra.lamps import at_lux, measured_lamps
 from whitepoint.spectra.responses import nominal_response

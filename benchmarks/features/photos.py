@@ -9,10 +9,10 @@ import rawpy
 import tifffile
 
 from benchmarks.commands import command
-from benchmarks.raw_files import write_raw
 from benchmarks.timing import Case
-from tests.integrations.pi_stand_in import Picamera2
-from tests.integrations.recordings import write_recording
+from tests.fixtures.pi_stand_in import Picamera2
+from tests.fixtures.raw_files import write_raw
+from tests.fixtures.recordings import write_recording
 from whitepoint.integrations.balance import Batch, Settings
 from whitepoint.integrations.given_light import given_light
 from whitepoint.integrations.picamera import PiWhiteBalance

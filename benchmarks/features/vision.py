@@ -9,19 +9,19 @@ from unittest.mock import patch
 import numpy as np
 from PIL import Image
 
-from benchmarks.browser import chromium
 from benchmarks.commands import command
 from benchmarks.timing import Case
+from tests.fixtures.browser import chromium
 from whitepoint import vision
 from whitepoint.demo.app import create_app
 from whitepoint.demo.owner import owner_query
 from whitepoint.demo.server import running
 from whitepoint.demo.vision import vision_page
-from whitepoint.formats.answers import write_answers
-from whitepoint.formats.profile import write_profile
 from whitepoint.vision import store
+from whitepoint.vision.answer_file import write_answers
 from whitepoint.vision.observers import ConeObserver, gaussian_queries
 from whitepoint.vision.pictures import show_picture
+from whitepoint.vision.profile_file import write_profile
 from whitepoint.vision.sitting import MOST_ROUNDS, SLIDER_STEPS, Sitting
 
 _MOVE_SLIDER = """() => {

@@ -9,17 +9,19 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import chdtrc
 
+from whitepoint.arrays import Floats
 from whitepoint.chips import CHANNELS
 from whitepoint.errors import CalibrationError, InputError
 from whitepoint.estimation.calibration import Calibration
+from whitepoint.estimation.camera import TYPICAL_CAMERA
 from whitepoint.estimation.estimator import Estimator
 from whitepoint.estimation.light import Light
 from whitepoint.estimation.model import Model
 from whitepoint.estimation.unit_fit import UnitFit, fit_units
-from whitepoint.spectra.grid import Floats, angle_deg
+from whitepoint.spectra.grid import angle_deg
 from whitepoint.spectra.lamps import at_lux
 from whitepoint.spectra.references import Reference
-from whitepoint.spectra.units import Design
+from whitepoint.spectra.tolerances import Design
 
 if TYPE_CHECKING:
     from whitepoint.device.board import Board
@@ -185,7 +187,9 @@ def _check_colour(seen: Light, reference: Reference) -> None:
         raise CalibrationError(
             f"no light gives the readings of {reference.name} on a working sensor; run `whitepoint doctor`"
         )
-    apart_deg = float(angle_deg(np.array(seen.white_point()), np.array(claimed.white_point())))
+    apart_deg = float(
+        angle_deg(np.array(seen.white_point(TYPICAL_CAMERA)), np.array(claimed.white_point(TYPICAL_CAMERA)))
+    )
     if apart_deg > _BOUNDS_APART * seen.uncertainty_deg + _DEGREES_APART:
         colours = [
             f"{light.cct_k:.0f} K" if light.cct_k else "strongly coloured" for light in (seen, claimed)

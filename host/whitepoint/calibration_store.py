@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from whitepoint.estimation.calibration import Calibration
-from whitepoint.formats.calibration import write_calibration
+from whitepoint.estimation.calibration_file import write_calibration
 from whitepoint.locations import user_folder
 
 _log = logging.getLogger("whitepoint")

@@ -7,7 +7,7 @@ from whitepoint.errors import InputError
 from whitepoint.estimation.calibration import Calibration
 from whitepoint.estimation.estimator import Estimator
 from whitepoint.formats.readings import ReadingsFile, read_readings
-from whitepoint.formats.text import FilePath
+from whitepoint.textio.text import FilePath
 
 
 def open_readings(

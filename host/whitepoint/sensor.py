@@ -115,7 +115,7 @@ def open_board(
 
     def open_named(name: str) -> Board:
         if name.lower().startswith("sim://"):
-            from whitepoint.sim.port import VirtualPort
+            from whitepoint.sim.virtual.port import VirtualPort
 
             return Board(VirtualPort(name), need_sensor=need_sensor, timeout_s=timeout_s)
         return Board(SerialPort(name), need_sensor=need_sensor, timeout_s=timeout_s)

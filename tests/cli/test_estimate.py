@@ -11,7 +11,7 @@ import pytest
 from whitepoint.chips import CHANNELS
 from whitepoint.estimation.camera import Camera
 from whitepoint.estimation.estimator import Estimator
-from whitepoint.formats.spectra import read_spectrum
+from whitepoint.spectra.files import read_spectrum
 from whitepoint.spectra.grid import VISIBLE_NM
 from whitepoint.spectra.lamps import at_lux, light_spectrum
 from whitepoint.spectra.responses import nominal_response
@@ -173,7 +173,7 @@ def test_a_pipe_in_a_plain_locale_needs_no_heavy_library(whitepoint_command, rea
 
 
 def test_memory_does_not_grow_with_the_file(run_cli, readings, tmp_path, monkeypatch):
-    monkeypatch.setattr("whitepoint.formats.text._CHUNK_CHARACTERS", 40_000)
+    monkeypatch.setattr("whitepoint.textio.text._CHUNK_CHARACTERS", 40_000)
     peaks = []
     for repeats in (500, 5000):
         readings.loc[[0, 1, 2] * repeats].to_csv(tmp_path / "long.csv", index=False)

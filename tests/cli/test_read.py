@@ -4,7 +4,7 @@ import json
 import pandas as pd
 import pytest
 
-from whitepoint.formats.spectra import read_spectrum
+from whitepoint.spectra.files import read_spectrum
 
 CIE_CCT_K = {"A": 2856, "D65": 6504, "FL2": 4224, "LED-B3": 4103}
 

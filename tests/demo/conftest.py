@@ -2,8 +2,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from benchmarks.browser import chromium
-from tests.programs import require_program
+from tests.fixtures.browser import chromium
+from tests.fixtures.programs import require_program
 from whitepoint.demo.instrument import Instrument
 from whitepoint.demo.launch import open_source
 from whitepoint.demo.owner import owner_query

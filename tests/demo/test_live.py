@@ -16,7 +16,7 @@ from whitepoint.demo.state import bound_outline_xy
 from whitepoint.estimation.light import Light
 from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM, angle_deg
 from whitepoint.spectra.lamps import at_lux, light_spectrum
-from whitepoint.spectra.units import random_unit
+from whitepoint.spectra.tolerances import random_unit
 
 OWN_LIGHT = "sim://as7343?light=halogen:2900&unit=2&clock=fast"
 

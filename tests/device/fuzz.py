@@ -10,7 +10,7 @@ from zlib import crc32
 
 from tests.sim.rig import Rig
 from whitepoint.device import protocol
-from whitepoint.sim import runtime
+from whitepoint.sim.virtual import runtime
 
 READING = (
     b"reading run=1 seq=2 ms=3 chip=as7341 frames=3 gain=0.5 steps=18000 flags=clipped flicker=100 "

@@ -13,13 +13,13 @@ from serial.tools.list_ports_common import ListPortInfo
 
 pytest.importorskip("termios", reason="there are no pseudo-terminals here")
 
-from benchmarks.pty_board import behind_pty
+from tests.fixtures.pty_board import behind_pty
 from whitepoint.device import errors
 from whitepoint.device.ports import SerialPort, open_serial
 from whitepoint.errors import InputError
 from whitepoint.sensor import open_board
-from whitepoint.sim.port import VirtualPort
-from whitepoint.sim.terminal import Terminal
+from whitepoint.sim.targets.terminal import Terminal
+from whitepoint.sim.virtual.port import VirtualPort
 from whitepoint.spectra.grid import WAVELENGTHS_NM
 
 PICO, CH340 = (0x2E8A, 0x0005), (0x1A86, 0x7523)

@@ -13,7 +13,7 @@ from whitepoint.chips import CHANNELS
 from whitepoint.estimation.smoothing import Smoother
 from whitepoint.spectra.grid import VISIBLE, angle_deg
 from whitepoint.spectra.science import colour
-from whitepoint.spectra.units import Design, random_units
+from whitepoint.spectra.tolerances import Design, random_units
 from whitepoint.training import lights, scenes
 
 

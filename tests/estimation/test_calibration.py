@@ -11,7 +11,7 @@ from whitepoint.chips import CHANNELS
 from whitepoint.spectra.grid import angle_deg
 from whitepoint.spectra.lamps import light_spectrum
 from whitepoint.spectra.references import Reference
-from whitepoint.spectra.units import Design, random_unit
+from whitepoint.spectra.tolerances import Design, random_unit
 
 SAMPLE = Path(__file__).parent / "samples/calibration-v1.json"
 

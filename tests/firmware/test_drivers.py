@@ -9,7 +9,7 @@ import pytest
 from tests.sim.rig import MS, Rig, both_chips
 from whitepoint.device.errors import NoSensorError
 from whitepoint.device.settings import GAINS, MAX_INTEGRATION_MS
-from whitepoint.sim.as7341 import DIODES
+from whitepoint.sim.emulators.as7341 import DIODES
 from whitepoint.sim.quirks import Quirks
 from whitepoint.spectra.grid import WAVELENGTHS_NM
 

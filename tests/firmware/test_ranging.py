@@ -5,8 +5,8 @@ import pytest
 
 from tests.sim.rig import Rig, both_chips
 from whitepoint.device.board import Board
-from whitepoint.sim.port import VirtualPort
 from whitepoint.sim.quirks import Quirks
+from whitepoint.sim.virtual.port import VirtualPort
 
 
 @both_chips

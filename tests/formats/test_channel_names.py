@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from whitepoint.chips import CENTRES_NM, CHANNELS
+from whitepoint.chips import CHANNELS, CHIPS
 from whitepoint.errors import InputError
 from whitepoint.formats.channel_names import find_channels
 
-AS7341, AS7343 = map(list, CHANNELS.values())
+AS7341, AS7343 = list(CHANNELS["as7341"]), list(CHANNELS["as7343"])
 PATTERNS = [
     "{name}",
     "{name} {nm}nm",
@@ -22,7 +22,7 @@ PATTERNS = [
 def test_any_drivers_names_in_any_order(chip, pattern, shout, random):
     names = [
         pattern.format(name=name, nm=nm) if nm or "{nm}" not in pattern else "channel_clear"
-        for name, nm in zip(CHANNELS[chip], CENTRES_NM[chip], strict=True)
+        for name, nm in CHIPS[chip].centres_nm.items()
     ]
     names = [name.upper() if shout else name.lower() for name in names]
     header = random.sample([*names, "time", "VIS", "F1_std"], len(names) + 3)

@@ -4,11 +4,11 @@ import subprocess
 import numpy as np
 import pytest
 
-from tests.programs import require_program
+from tests.fixtures.programs import require_program
 from whitepoint.errors import InputError
 from whitepoint.estimation.estimator import Estimator
 from whitepoint.formats.exports import write_spectrum
-from whitepoint.formats.spectra import read_spectrum
+from whitepoint.spectra.files import read_spectrum
 from whitepoint.spectra.lamps import at_lux, light_spectrum
 from whitepoint.spectra.responses import nominal_response
 from whitepoint.spectra.science import colour

@@ -8,14 +8,14 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.programs import unavailable
+from tests.fixtures.programs import unavailable
 from whitepoint.chips import CHANNELS
 from whitepoint.device.board import Board
 from whitepoint.device.flashing import procedure, uf2_drive
 from whitepoint.device.flashing.files import firmware_files
 from whitepoint.device.ports import SerialPort
 from whitepoint.sim.replay_rig import RELAY_TIMEOUT_S, Rig
-from whitepoint.sim.scene import Scene
+from whitepoint.sim.virtual.setup import VirtualSetup
 
 # Under xdist's --dist loadgroup, one worker has the board.
 ON_PICO = [pytest.mark.xdist_group("pico"), pytest.mark.timeout(1800)]
@@ -42,7 +42,7 @@ def pytest_generate_tests(metafunc):
 def rig(request, target, chip, start_micropython):
     """The firmware on one target, before a noiseless chip in the dark."""
     if target == "micropython":
-        unix = start_micropython(firmware_files(), Scene(chip, noise=0))
+        unix = start_micropython(firmware_files(), VirtualSetup(chip, noise=0))
         opened = Rig(Board(SerialPort(unix.port), timeout_s=RELAY_TIMEOUT_S), unix)
     elif target == "emulated-pico":  # by the same path as a physical board
         opened = Rig.open(request.getfixturevalue("pico").port, chip=chip, noise=0)
@@ -63,13 +63,13 @@ def start_micropython(tmp_path_factory):
             program = os.environ.get("WHITEPOINT_MICROPYTHON") or shutil.which("micropython")
             if not program or os.name != "posix":
                 unavailable("micropython is not on PATH or in WHITEPOINT_MICROPYTHON")
-            from whitepoint.sim.unix_port import UnixBoard
+            from whitepoint.sim.targets.unix_port import UnixBoard
 
             root = tmp_path_factory.mktemp("board")
             for name, content in files.items():
                 (root / name).parent.mkdir(parents=True, exist_ok=True)
                 (root / name).write_bytes(content)
-            return boards.enter_context(UnixBoard(program, root, scene or Scene("as7343")))
+            return boards.enter_context(UnixBoard(program, root, scene or VirtualSetup("as7343")))
 
         yield start
 

@@ -85,7 +85,7 @@ def board(start_micropython):
 
 @pytest.fixture
 def silent_port(monkeypatch):
-    from whitepoint.sim.terminal import Terminal
+    from whitepoint.sim.targets.terminal import Terminal
 
     monkeypatch.setattr(repl, "PROMPT_WAIT_S", 0.1)
     terminal = Terminal()

@@ -14,7 +14,7 @@ from whitepoint.device.flashing.files import firmware_files
 from whitepoint.locations import FIRMWARE
 from whitepoint.sensor import connect, open_board
 from whitepoint.sim.replay_rig import Rig
-from whitepoint.sim.scene import Scene
+from whitepoint.sim.virtual.setup import VirtualSetup
 from whitepoint.spectra.lamps import at_lux, light_spectrum
 
 FRAMES = 100_000
@@ -39,7 +39,7 @@ def test_firmware_compiles_with_mpy_cross_and_runs_compiled(start_micropython, t
         subprocess.run([sys.executable, "-m", "mpy_cross", "-o", compiled, FIRMWARE / name], check=True)
         files[name.replace(".py", ".mpy")] = compiled.read_bytes()
     unix = start_micropython(files)
-    unix.set_irradiance(Scene("as7343", light="A").irradiance())
+    unix.set_irradiance(VirtualSetup("as7343", light="A").irradiance())
     with connect(open_board(unix.port, timeout_s=60), mode="incident", frames=1) as sensor:
         assert sensor.read().cct_k == pytest.approx(2856, rel=0.05)
 
@@ -59,7 +59,7 @@ def test_stream_outlasts(start_micropython, mishap):
 
 
 def test_replayed_light_leaves_the_board_as_it_was(start_micropython):
-    unix = start_micropython(firmware_files(), Scene("as7341"))
+    unix = start_micropython(firmware_files(), VirtualSetup("as7341"))
     open_board(unix.port, timeout_s=60).close()
     with Rig.open(unix.port, chip="as7343") as rig:
         assert rig.see_counts(np.full(12, 2.0)).basic_counts == pytest.approx(2, rel=0.1)
@@ -83,7 +83,7 @@ def resident_kb():
 def test_memory_stays_flat_on_both_sides(start_micropython, caplog):
     caplog.set_level(logging.ERROR, "whitepoint")  # pytest would keep each warning
     files = firmware_files() | {"main.py": MAIN_THAT_REPORTS_ITS_HEAP}
-    unix = start_micropython(files, Scene("as7343", clock="fast"))
+    unix = start_micropython(files, VirtualSetup("as7343", clock="fast"))
     lights = [at_lux(light_spectrum(name), lux) for name, lux in (("A", 30), ("D65", 50_000), ("FL2", 800))]
     heaps, blocks, resident, times_ms = [], [], [], []
     with connect(open_board(unix.port, timeout_s=60), frames=5) as sensor, closing(sensor.stream()) as stream:

@@ -7,7 +7,7 @@ import pytest
 from whitepoint.device.flashing.files import firmware_files
 from whitepoint.device.flashing.repl import Repl
 from whitepoint.sim.quirks import Quirks
-from whitepoint.sim.scene import Scene
+from whitepoint.sim.virtual.setup import VirtualSetup
 
 PROBE = Path(__file__).parents[2] / "hardware" / "probe.py"
 OTHER = Quirks(
@@ -26,7 +26,7 @@ OTHER = Quirks(
 @pytest.mark.parametrize("chip", ["as7341", "as7343"])
 @pytest.mark.parametrize("quirks", [Quirks(), OTHER], ids=["usual", "other"])
 def test_probe_reports_the_quirks(start_micropython, chip, quirks):
-    unix = start_micropython(firmware_files(), Scene(chip, lux=5000, clock="fast"))
+    unix = start_micropython(firmware_files(), VirtualSetup(chip, lux=5000, clock="fast"))
     unix.bus.chip.quirks = quirks
     unix.set_irradiance(unix.scene.irradiance())
     with Repl(unix.port) as prompt:

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from tests.programs import require_program
+from tests.fixtures.programs import require_program
 
 
 @pytest.fixture(scope="session")

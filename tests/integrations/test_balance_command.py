@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.raw_files import write_raw
-from tests.integrations.recordings import write_recording
+from tests.fixtures.raw_files import write_raw
+from tests.fixtures.recordings import write_recording
 from whitepoint.spectra.lamps import light_spectrum
 from whitepoint.spectra.responses import nominal_response
 

@@ -3,7 +3,7 @@ import shutil
 import pytest
 from PIL import Image
 
-from benchmarks.raw_files import CAMERA_TAGS, set_tags, write_raw
+from tests.fixtures.raw_files import CAMERA_TAGS, set_tags, write_raw
 from whitepoint.errors import InputError
 from whitepoint.estimation.camera import Camera
 from whitepoint.integrations.balance import Batch, Settings

@@ -3,7 +3,7 @@ import pytest
 import tifffile
 from PIL import Image, ImageCms
 
-from benchmarks.raw_files import GREY_PATCH, fitted_matrix, patch, ratios, set_tags, write_raw
+from tests.fixtures.raw_files import GREY_PATCH, fitted_matrix, patch, ratios, set_tags, write_raw
 from whitepoint.estimation.camera import Camera
 from whitepoint.integrations.balance import Batch, Settings
 from whitepoint.integrations.given_light import given_light

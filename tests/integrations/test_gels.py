@@ -48,7 +48,7 @@ def test_the_advice_is_no_worse_than_any_single_gel_or_none(shift, maker):
 def test_what_cannot_be_compared_is_named():
     daylight = known("D65")
     with pytest.raises(InputError, match="the light is dark"):
-        difference(Light(daylight.origin, Status.DARK), daylight)
+        difference(Light(daylight.model_info, Status.DARK), daylight)
     with pytest.raises(InputError, match="the reference is too strongly coloured"):
         difference(daylight, known("D65", np.abs(WAVELENGTHS_NM - 530) < 20))
     with pytest.raises(InputError, match="lee, rosco, wratten"):

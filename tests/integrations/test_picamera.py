@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import whitepoint
-from tests.integrations.pi_stand_in import CURVE, MATRICES, TUNING, Picamera2
+from tests.fixtures.pi_stand_in import CURVE, MATRICES, TUNING, Picamera2
 from whitepoint.errors import InputError
 from whitepoint.estimation.camera import Camera
 from whitepoint.estimation.light import Light, Status
@@ -90,10 +90,10 @@ def test_sensitivities_replace_the_tuning(picam2):
 
 def test_the_last_good_gains_are_held(picam2):
     balance, good = PiWhiteBalance(picam2), given_light("4640K")
-    balance.apply(Light(good.origin, Status.DARK))
+    balance.apply(Light(good.model_info, Status.DARK))
     picam2.capture_metadata()
     assert picam2.automatic
-    for light in (good, Light(good.origin, Status.CLIPPED), light_at((0.2, 0.6))):
+    for light in (good, Light(good.model_info, Status.CLIPPED), light_at((0.2, 0.6))):
         balance.apply(light)
         assert frame_gains(picam2) == AT_4640_K
 

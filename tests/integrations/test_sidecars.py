@@ -3,11 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from benchmarks.raw_files import write_raw
+from tests.fixtures.raw_files import write_raw
 from whitepoint.errors import InputError
-from whitepoint.formats.xmp import CRS, RDF, Sidecar
 from whitepoint.integrations.balance import Batch, Settings
 from whitepoint.integrations.given_light import given_light
+from whitepoint.integrations.xmp import CRS, RDF, Sidecar
 
 EDITED = f"""<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="an editor">

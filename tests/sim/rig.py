@@ -6,7 +6,7 @@ import pytest
 from whitepoint.chips import CHANNELS
 from whitepoint.device.board import Board
 from whitepoint.device.protocol import parse_line
-from whitepoint.sim.port import VirtualPort
+from whitepoint.sim.virtual.port import VirtualPort
 from whitepoint.spectra.grid import WAVELENGTHS_NM
 
 both_chips = pytest.mark.parametrize("chip", CHANNELS)

@@ -6,8 +6,8 @@ from benchmarks.drivers import GAIN, adafruit_driver, compare, slowest_settling
 from tests.sim.rig import MS, both_chips
 from whitepoint.chips import CHANNELS
 from whitepoint.device.board import Board
-from whitepoint.sim.port import VirtualPort
 from whitepoint.sim.quirks import Quirks
+from whitepoint.sim.virtual.port import VirtualPort
 
 
 @both_chips

@@ -5,7 +5,7 @@ import struct
 import pytest
 
 from tests.sim.rig import MS, Rig, both_chips
-from whitepoint.sim.chip import ChipMisuse
+from whitepoint.sim.emulators.chip import ChipMisuse
 from whitepoint.sim.quirks import Quirks
 
 

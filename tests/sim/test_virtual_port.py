@@ -8,8 +8,8 @@ import pytest
 
 from whitepoint.device.board import Board
 from whitepoint.errors import InputError
-from whitepoint.sim.port import VirtualPort
-from whitepoint.sim.scene import Scene
+from whitepoint.sim.virtual.port import VirtualPort
+from whitepoint.sim.virtual.setup import VirtualSetup
 from whitepoint.spectra.grid import WAVELENGTHS_NM
 from whitepoint.spectra.lamps import illuminance_lux
 
@@ -21,10 +21,10 @@ def counts(options, chip="as7343"):
 
 
 def test_a_url_as_people_type_it():
-    assert Scene.from_url("SIM://AS7343/?Light=LED-B3&scene=blue%20sky&lux=1e3&unit=7&") == Scene(
-        "as7343", light="LED-B3", scene="blue sky", lux=1000, unit=7
-    )
-    assert Scene.from_url(r"sim://as7341?light=C:\lamps\R+G #2.csv").light == r"C:\lamps\R+G #2.csv"
+    assert VirtualSetup.from_url(
+        "SIM://AS7343/?Light=LED-B3&scene=blue%20sky&lux=1e3&unit=7&"
+    ) == VirtualSetup("as7343", light="LED-B3", scene="blue sky", lux=1000, unit=7)
+    assert VirtualSetup.from_url(r"sim://as7341?light=C:\lamps\R+G #2.csv").light == r"C:\lamps\R+G #2.csv"
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,9 @@ def test_a_bad_url_names_its_fault(url, complaint):
 
 
 def test_lux_is_at_the_sensor_whatever_the_scene():
-    assert illuminance_lux(Scene("as7343", scene="foliage", lux=250).irradiance()) == pytest.approx(250)
+    assert illuminance_lux(VirtualSetup("as7343", scene="foliage", lux=250).irradiance()) == pytest.approx(
+        250
+    )
     assert counts("lux=1000") / counts("lux=500") == pytest.approx(2, rel=0.01)
     assert counts("lux=0").max() < 1e-5
 
@@ -109,7 +111,7 @@ def test_a_board_that_is_given_its_light_needs_no_colour_science_or_terminal():
 import sys, numpy
 sys.modules["colour"] = sys.modules["scipy"] = sys.modules["pty"] = sys.modules["tty"] = None
 from whitepoint.device.board import Board
-from whitepoint.sim.port import VirtualPort
+from whitepoint.sim.virtual.port import VirtualPort
 print(Board(VirtualPort("sim://as7343?clock=fast&unit=1", numpy.full(141, 0.01))).read().frames)
 """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "3\n"

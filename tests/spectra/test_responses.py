@@ -7,7 +7,7 @@ from whitepoint.spectra.grid import STEP_NM, WAVELENGTHS_NM
 from whitepoint.spectra.lamps import light_spectrum
 from whitepoint.spectra.responses import nominal_response
 from whitepoint.spectra.shapes import blackbody
-from whitepoint.spectra.units import Design, random_units
+from whitepoint.spectra.tolerances import Design, random_units
 
 AS7343_COUNT_SCALES = [3.98, 3.56, 1.69, 1.99, 2.04, 1.0, 0.76, 1.07, 1.82, 1.70, 0.87, 4.86]
 

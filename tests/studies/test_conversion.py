@@ -7,7 +7,6 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from whitepoint.errors import InputError
-from whitepoint.formats.photo_sets import Photos, read_photos
 from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM, angle_deg
 from whitepoint.spectra.observer import default_sensitivities
 from whitepoint.spectra.surfaces import colour_checker
@@ -15,6 +14,7 @@ from whitepoint.studies.illuminants import illuminant_library, lights_with_white
 from whitepoint.studies.photo_spectra import mean_reflectance, photo_scenes, photo_spectra, unmatched
 from whitepoint.studies.reflectances import ReflectanceRecovery, reflectance_library
 from whitepoint.studies.round_trip import colour_checker_round_trip
+from whitepoint.training.photo_sets import Photos, read_photos
 
 any_lamp = st.integers(0, 99)
 

@@ -4,8 +4,8 @@ import pytest
 import tifffile
 
 from whitepoint.errors import InputError
-from whitepoint.formats import photo_sets
-from whitepoint.formats.photo_sets import LinearImage, read_photos
+from whitepoint.training import photo_sets
+from whitepoint.training.photo_sets import LinearImage, read_photos
 
 HEADER = "image,gt_r,gt_g,gt_b,mean_r,mean_g,mean_b\n"
 

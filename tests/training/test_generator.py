@@ -5,7 +5,7 @@ import pytest
 from whitepoint.estimation.colorimetry import Colorimetry
 from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM
 from whitepoint.spectra.observer import default_sensitivities, observer
-from whitepoint.spectra.units import Design
+from whitepoint.spectra.tolerances import Design
 from whitepoint.training import lights, materials, scenes
 from whitepoint.training.draws import Draws
 from whitepoint.training.objective import BANDS, OUTPUTS, Objective

@@ -8,8 +8,8 @@ import pytest
 
 from whitepoint import vision
 from whitepoint.errors import InputError
-from whitepoint.formats.profile import read_sitting, write_profile
 from whitepoint.vision import store
+from whitepoint.vision.profile_file import read_sitting, write_profile
 from whitepoint.vision.sitting import Sitting
 
 SAMPLES = Path(__file__).parent / "samples"

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any
 import click
 from tqdm import tqdm
 
-from whitepoint.cli import options
+from whitepoint.cli import board_options, camera_options, options
 from whitepoint.cli.printing import note
 from whitepoint.device.errors import NoBoardError
 from whitepoint.errors import InputError
 from whitepoint.estimation.estimator import Estimator
 from whitepoint.estimation.light import Light
 from whitepoint.formats.estimates import Setup
-from whitepoint.formats.output import RowWriter
 from whitepoint.integrations.timeline import Timeline
 from whitepoint.saved_readings import open_readings
+from whitepoint.textio.output import RowWriter
 
 if TYPE_CHECKING:
     from whitepoint.integrations.balance import Outcome
@@ -63,14 +63,14 @@ def _offset_s(context: click.Context, parameter: click.Parameter, text: str) -> 
     callback=_offset_s,
     help="How far the camera's clock is ahead of the recording's: 37 (seconds), -2m15s, 1h.",
 )
-@options.port_option
+@board_options.port_option
 @options.mode_option
 @options.calibration_option
 @options.model_option
 @click.option(
     "--camera",
     metavar="FILE[:NAME]",
-    callback=options.load_camera,
+    callback=camera_options.load_camera,
     help="The camera's sensitivities or matrix.  [default: each raw file's own colour matrices]",
 )
 @click.option(
@@ -136,7 +136,7 @@ def command(
         )
     else:
         try:
-            with options.open_sensor(port, mode, calibration, model) as sensor:
+            with board_options.open_sensor(port, mode, calibration, model) as sensor:
                 source, simulated = sensor.read(), sensor.simulated
         except NoBoardError as error:
             raise NoBoardError(f"{error}; without a board, give --light or --recording") from None

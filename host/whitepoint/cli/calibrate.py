@@ -9,15 +9,15 @@ import click
 from whitepoint import calibration_store
 from whitepoint.calibrating import Capture, calibrate, capture, design_of, usable_counts
 from whitepoint.chips import CHANNELS
-from whitepoint.cli import options
+from whitepoint.cli import board_options, options, table_options
 from whitepoint.device.identity import Identity
 from whitepoint.errors import InputError
+from whitepoint.estimation.calibration_file import write_calibration
 from whitepoint.estimation.model import Model
-from whitepoint.formats.calibration import write_calibration
-from whitepoint.formats.output import check_new, terminal_text
 from whitepoint.formats.readings import read_readings
 from whitepoint.spectra.references import Reference
-from whitepoint.spectra.units import Design
+from whitepoint.spectra.tolerances import Design
+from whitepoint.textio.output import check_new, terminal_text
 
 
 @click.command(epilog="Example: whitepoint calibrate --reference halogen:2900 --diffuser 'PTFE 0.5 mm'")
@@ -29,9 +29,9 @@ from whitepoint.spectra.units import Design
     multiple=True,
     help="The light: a spectrum file, or a name such as daylight, daylight:5500 or halogen:2900. Repeatable.",
 )
-@options.port_option
-@options.sensor_option
-@options.columns_option
+@board_options.port_option
+@table_options.sensor_option
+@table_options.columns_option
 @options.model_option
 @click.option(
     "--lux",
@@ -123,7 +123,7 @@ def _read_board(
         raise click.UsageError(
             "several lights need a terminal to ask for each; or record each, and give the files"
         )
-    with options.open_sensor(port, calibration=options.NO_CALIBRATION, model=model, frames=2) as sensor:
+    with board_options.open_sensor(port, calibration=options.NO_CALIBRATION, model=model, frames=2) as sensor:
         captures: list[Capture] = []
         for reference in references:
             if len(references) > 1:

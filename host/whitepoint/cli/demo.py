@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING
 
 import click
 
-from whitepoint.cli import options
+from whitepoint.cli import board_options, camera_options, options
 
 if TYPE_CHECKING:
     from whitepoint.estimation.camera import Camera
 
 
 @click.command(epilog="Example: whitepoint demo --port sim://as7341")
-@options.port_option
+@board_options.port_option
 @options.page_options
 @options.mode_option
-@options.camera_option
+@camera_options.camera_option
 @options.calibration_option
 @options.model_option
 @click.option("--profile", metavar="NAME", help="Whose colour-vision profile to use.  [default: the newest]")
@@ -39,7 +39,7 @@ def command(
     from whitepoint.demo.server import serve
 
     board, studio = open_source(port)
-    sensor = options.open_sensor(board, mode, calibration, model, frames=1)
+    sensor = board_options.open_sensor(board, mode, calibration, model, frames=1)
     with Instrument(sensor, studio, camera) as instrument:
         app = live_app(instrument, profile)
         hint = " If a board is attached, name it with --port." if studio and not port else ""

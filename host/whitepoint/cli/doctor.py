@@ -5,15 +5,15 @@ from dataclasses import asdict
 
 import click
 
-from whitepoint.cli import options
+from whitepoint.cli import board_options, options
 from whitepoint.doctor import Finding, Verdict, examine
-from whitepoint.formats.output import RowWriter, terminal_text
+from whitepoint.textio.output import RowWriter, terminal_text
 
 _COLOURS = {Verdict.OK: "green", Verdict.WARNING: "yellow", Verdict.FAILED: "red", Verdict.SKIPPED: None}
 
 
 @click.command(epilog="Example: whitepoint doctor --port /dev/ttyACM0")
-@options.port_option
+@board_options.port_option
 @options.format_option
 def command(port: str | None, style: str) -> int:
     """Check port, permissions, firmware, sensor, clipping, light, noise and calibration.

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from whitepoint.cli import options
+from whitepoint.cli import options, table_options
 from whitepoint.cli.printing import note, start_rows
 from whitepoint.cli.saving import Saving, saving_options
 from whitepoint.errors import InputError
@@ -16,9 +16,9 @@ from whitepoint.estimation.camera import Camera
 from whitepoint.estimation.estimator import Estimator
 from whitepoint.estimation.light import Lights
 from whitepoint.formats.estimates import Setup
-from whitepoint.formats.output import create
 from whitepoint.formats.readings import ReadingBlock
 from whitepoint.saved_readings import open_readings
+from whitepoint.textio.output import create
 
 _MOST_PROBLEMS_SHOWN = 10
 _STYLE_OF_SUFFIX = {".json": "json", ".jsonl": "json", ".txt": "table"}
@@ -26,8 +26,8 @@ _STYLE_OF_SUFFIX = {".json": "json", ".jsonl": "json", ".txt": "table"}
 
 @click.command(epilog="Example: whitepoint estimate readings.csv --mode incident --format csv")
 @click.argument("file")
-@options.sensor_option
-@options.columns_option
+@table_options.sensor_option
+@table_options.columns_option
 @options.mode_option
 @options.calibration_option
 @options.estimate_options

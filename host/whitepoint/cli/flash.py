@@ -8,7 +8,7 @@ import click
 
 from whitepoint.device.flashing.procedure import flash
 from whitepoint.errors import DeviceError
-from whitepoint.formats.output import terminal_text
+from whitepoint.textio.output import terminal_text
 
 _gpio = click.IntRange(0, 63)
 

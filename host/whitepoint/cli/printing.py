@@ -8,7 +8,7 @@ import click
 
 from whitepoint.estimation.light import Light, Status
 from whitepoint.formats.estimates import EstimateWriter, Setup
-from whitepoint.formats.output import terminal_text
+from whitepoint.textio.output import terminal_text
 
 _LEVEL_LABELS = {"incident": "Illuminance", "scene": "Reflected light"}
 _ADVICE = {

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from whitepoint.cli import options
+from whitepoint.cli import board_options, options
 from whitepoint.cli.printing import print_light, start_rows
 from whitepoint.cli.saving import Saving, saving_options
 from whitepoint.estimation.camera import Camera
@@ -13,7 +13,7 @@ from whitepoint.formats.estimates import Setup
 
 
 @click.command(epilog="Example: whitepoint read --port 'sim://as7343?light=FL2' --mode incident")
-@options.board_options
+@board_options.sensor_options
 @options.estimate_options
 @click.option("--count", type=click.IntRange(min=1), default=1, help="How many separate estimates to take.")
 @saving_options
@@ -32,7 +32,7 @@ def command(
     saving = Saving(save_spectrum, grey_card, save_camera, force)
     if saving and count > 1:
         raise click.UsageError("a spectrum or camera is saved from one reading; average more with --frames")
-    with options.open_sensor(**connection) as sensor:
+    with board_options.open_sensor(**connection) as sensor:
         light = sensor.read()
         setup = Setup(sensor.estimator, camera, sensor.simulated)
         if saving:

@@ -8,17 +8,17 @@ from typing import Any
 
 import click
 
-from whitepoint.cli import options
-from whitepoint.formats.output import check_new
+from whitepoint.cli import board_options, options
 from whitepoint.formats.recording import RecordingHeader, RecordingWriter
+from whitepoint.textio.output import check_new
 
 _LONGEST_DISK_STALL_S = 60
 
 
 @click.command(epilog="Example: whitepoint record shoot.csv --port sim://as7343 --count 20")
 @click.argument("file", type=options.new_file)
-@options.board_options
-@options.count_option
+@board_options.sensor_options
+@board_options.count_option
 @click.option("--seconds", type=options.NumberRange(min=0, min_open=True), help="Stop after this long.")
 @options.force_option
 def command(file: Path, count: int | None, seconds: float | None, force: bool, **connection: Any) -> None:
@@ -28,7 +28,7 @@ def command(file: Path, count: int | None, seconds: float | None, force: bool, *
     the calibration are noted in FILE; the counts are as the board sent them.
     """
     check_new(file, force)
-    with options.open_sensor(**connection) as sensor:
+    with board_options.open_sensor(**connection) as sensor:
         header = RecordingHeader.of(sensor)
         board = f"{'a simulated' if header.simulated else 'an'} {header.chip.upper()}"
         click.echo(f"Recording {board} in {header.mode} mode; Ctrl-C stops", err=True)

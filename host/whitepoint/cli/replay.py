@@ -10,16 +10,16 @@ import click
 from tqdm import tqdm
 
 from whitepoint.chips import CHANNELS
-from whitepoint.cli import options
+from whitepoint.cli import board_options, camera_options, options
 from whitepoint.cli.printing import start_rows
 from whitepoint.errors import InputError
 from whitepoint.estimation.camera import Camera
 from whitepoint.formats.estimates import Setup
-from whitepoint.formats.output import RowWriter, check_new, terminal_text, write_text
 from whitepoint.formats.readings import read_readings
 from whitepoint.sim.replay import Replay, replay_recording, replay_spectra
 from whitepoint.sim.replay_rig import DEFAULT_CHIP, Rig
 from whitepoint.sim.replay_sources import is_recording, spectra_from
+from whitepoint.textio.output import RowWriter, check_new, terminal_text, write_text
 
 _TABLE_FORMATS = {
     **dict.fromkeys(["known_cct_k", "cct_k"], "%.0f"),
@@ -56,8 +56,8 @@ _TABLE_FORMATS = {
     help="A multiple of the chip's usual noise; 0 is none.  [default: 1, or 0 for a recording]",
 )
 @click.option("--reference", metavar="LIGHT", help="The known light of a recording, to score it against.")
-@options.frames_option
-@options.camera_option
+@board_options.frames_option
+@camera_options.camera_option
 @options.calibration_option
 @options.model_option
 @options.format_option
@@ -116,7 +116,7 @@ def command(
             )
         # A real board's stored calibration describes its real sensor, not the emulated one.
         usual = "stored" if rig.is_virtual and not header else "none"
-        sensor = options.open_sensor(rig.board, mode, calibration or usual, model, frames)
+        sensor = board_options.open_sensor(rig.board, mode, calibration or usual, model, frames)
         if header and not calibration:
             sensor.set_calibration(header.calibration)
         progress = partial(tqdm, delay=2, leave=False, disable=None)

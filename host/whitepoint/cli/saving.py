@@ -10,8 +10,8 @@ import click
 from whitepoint.cli.options import force_option, new_file, with_options
 from whitepoint.estimation.light import Light
 from whitepoint.formats.estimates import Setup
-from whitepoint.formats.output import check_new
 from whitepoint.spectra.grid import VISIBLE_NM
+from whitepoint.textio.output import check_new
 
 
 def _three_numbers(context: click.Context, parameter: click.Parameter, text: str | None) -> Any:
@@ -66,7 +66,7 @@ class Saving:
 
     def save(self, light: Light, setup: Setup) -> Setup:
         """Write the files, and return the set-up with its camera trimmed if that was asked for."""
-        from whitepoint.formats.cameras import CameraFile, write_camera
+        from whitepoint.estimation.camera_file import CameraFile, write_camera
         from whitepoint.formats.exports import write_spectrum
 
         if self.save_camera and self.grey_card:

@@ -6,16 +6,16 @@ from typing import Any
 
 import click
 
-from whitepoint.cli import options
+from whitepoint.cli import board_options, options
 from whitepoint.cli.printing import start_rows
 from whitepoint.estimation.camera import Camera
 from whitepoint.formats.estimates import Setup
 
 
 @click.command(epilog="Example: whitepoint stream --port sim://as7343 --count 20 --format csv")
-@options.board_options
+@board_options.sensor_options
 @options.estimate_options
-@options.count_option
+@board_options.count_option
 @click.option("--raw", is_flag=True, help="Print each reading's own estimate, not fused with earlier ones.")
 def command(
     camera: Camera | None, style: str, with_spectrum: bool, count: int | None, raw: bool, **connection: Any
@@ -24,7 +24,7 @@ def command(
 
     Successive estimates are fused: steady while the view moves, and quick when the light changes.
     """
-    with options.open_sensor(**connection) as sensor, suppress(KeyboardInterrupt):
+    with board_options.open_sensor(**connection) as sensor, suppress(KeyboardInterrupt):
         rows = start_rows(style, Setup(sensor.estimator, camera, sensor.simulated), with_spectrum)
         for light in islice(sensor.stream(smooth=not raw), count):
             if light.reading.missed:

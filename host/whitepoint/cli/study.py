@@ -27,9 +27,9 @@ from whitepoint.cli.study_inputs import (
     sensor_option,
 )
 from whitepoint.estimation.camera import Camera
-from whitepoint.formats.figures import check_figure_path, write_figure
-from whitepoint.formats.output import RowWriter
 from whitepoint.spectra.grid import WAVELENGTHS_NM
+from whitepoint.textio.figures import check_figure_path, write_figure
+from whitepoint.textio.output import RowWriter
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

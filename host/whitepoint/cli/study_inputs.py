@@ -10,7 +10,7 @@ from whitepoint.chips import CHANNELS
 from whitepoint.cli.options import Command, force_option, format_option, new_file, with_options
 from whitepoint.cli.printing import note
 from whitepoint.estimation.camera import Camera
-from whitepoint.formats.photo_sets import Photos, read_photos
+from whitepoint.training.photo_sets import Photos, read_photos
 
 if TYPE_CHECKING:
     from whitepoint.studies.scenes import Scenes

@@ -11,11 +11,11 @@ from tqdm import tqdm
 from whitepoint.chips import CHANNELS, MODES
 from whitepoint.cli import options
 from whitepoint.estimation.model import Model
-from whitepoint.formats.output import check_new, create
+from whitepoint.textio.output import check_new, create
 from whitepoint.training.recipe import OwnData, Recipe
 
 if TYPE_CHECKING:
-    from whitepoint.spectra.units import Design
+    from whitepoint.spectra.tolerances import Design
 
 
 @click.command(epilog="Example: whitepoint train --sensor as7343 --lamps studio.csv --output studio.onnx")
@@ -90,7 +90,7 @@ def command(
     if reflectances and mode == "incident" and not shipped:
         raise click.UsageError("incident mode sees no surfaces; --reflectances goes with --mode scene")
 
-    from whitepoint.spectra.units import Design
+    from whitepoint.spectra.tolerances import Design
     from whitepoint.training.own_data import read_design, read_own_data
 
     designs = (
@@ -108,7 +108,14 @@ def command(
             jobs.append(
                 (design, Recipe(each_mode, seed, samples, own_share=own_share), check_new(path, force))
             )
-    own = read_own_data(lamps, reflectances, photos, camera, images)
+    photo_pairs = None
+    if photos:
+        if camera is None:
+            raise click.UsageError("--photos needs --camera: the sensitivities of the camera that took them")
+        from whitepoint.studies.photo_spectra import photo_spectra
+
+        photo_pairs = photo_spectra(photos, camera, images=images)
+    own = read_own_data(lamps, reflectances, photos, photo_pairs)
     if not shipped:
         click.echo(_train(*jobs[0], own, force))
         return

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 import click
 
 from whitepoint import vision
-from whitepoint.cli import options
+from whitepoint.cli import board_options, options
 from whitepoint.cli.printing import note
 from whitepoint.cli.vision_printing import print_summary
 from whitepoint.errors import DeviceError, InputError
-from whitepoint.formats.figures import check_figure_path, write_figure
-from whitepoint.formats.output import RowWriter, check_new
+from whitepoint.textio.figures import check_figure_path, write_figure
+from whitepoint.textio.output import RowWriter, check_new
 
 if TYPE_CHECKING:
     from whitepoint.estimation.light import Light
@@ -39,7 +39,7 @@ def command() -> None:
 
 
 @command.command(epilog="Example: whitepoint vision test")
-@options.port_option
+@board_options.port_option
 @click.option("--no-sensor", is_flag=True, help="Do not look for a board to record the room's light.")
 @options.page_options
 def test(port: str | None, no_sensor: bool, http_port: int | None, no_browser: bool) -> None:
@@ -53,7 +53,7 @@ def test(port: str | None, no_sensor: bool, http_port: int | None, no_browser: b
         latest_light = None
         if not no_sensor:
             try:
-                sensor = options.open_sensor(port)
+                sensor = board_options.open_sensor(port)
             except DeviceError as error:
                 if port:
                     raise
@@ -78,7 +78,7 @@ def fit(
     Its columns are ref_x, ref_y, dir_x, dir_y, gamma and optionally at_end. Each threshold lies at
     ref + gamma × dir in CIE xy, or beyond it where at_end is 1.
     """
-    from whitepoint.formats.profile import write_profile
+    from whitepoint.vision.profile_file import write_profile
 
     if method == "published" and (name or output):
         raise click.UsageError("only the joint method makes a profile")
@@ -140,7 +140,7 @@ def recolor(
 
     The picture should be white-balanced already. Greys stay grey.
     """
-    from whitepoint.formats.images import image_format, read_image, write_image
+    from whitepoint.textio.images import image_format, read_image, write_image
     from whitepoint.vision.pictures import show_picture
 
     profile = _required(who)

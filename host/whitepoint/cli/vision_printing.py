@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from whitepoint.formats.output import RowWriter, terminal_text
+from whitepoint.textio.output import RowWriter, terminal_text
 
 
 def print_summary(summary: dict[str, Any], style: str) -> None:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from whitepoint import calibration_store
+from whitepoint.arrays import Floats
 from whitepoint.demo.instrument import Instrument
 from whitepoint.errors import CalibrationError, InputError
-from whitepoint.spectra.grid import Floats
 
 if TYPE_CHECKING:
     from whitepoint.spectra.references import Reference

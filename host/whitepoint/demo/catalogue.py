@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from whitepoint.arrays import Floats
 from whitepoint.demo.scene import ASSETS
-from whitepoint.spectra.grid import VISIBLE, Floats
+from whitepoint.spectra.grid import VISIBLE
 from whitepoint.vision.colours import hex_colours
 
 TABLES = ASSETS / "tables.npz"

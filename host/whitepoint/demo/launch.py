@@ -6,7 +6,7 @@ from whitepoint.demo.studio import Studio
 from whitepoint.device.board import Board
 from whitepoint.device.errors import NoBoardError
 from whitepoint.sensor import open_board
-from whitepoint.sim.scene import SCHEME
+from whitepoint.sim.virtual.setup import SCHEME
 
 # An imperfect unit, as a bought one is.
 STUDIO_URL = "sim://as7343?unit=1"

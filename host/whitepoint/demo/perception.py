@@ -3,9 +3,9 @@
 from typing import Any
 
 from whitepoint import vision
+from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
 from whitepoint.estimation.light import Light
-from whitepoint.spectra.grid import Floats
 from whitepoint.vision.colours import D65
 
 

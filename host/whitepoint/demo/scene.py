@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from whitepoint.spectra.grid import VISIBLE, Floats
+from whitepoint.arrays import Floats
+from whitepoint.spectra.grid import VISIBLE
 
 ASSETS = Path(__file__).parent / "assets"
 WALL = "wall"

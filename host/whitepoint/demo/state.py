@@ -5,15 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from whitepoint.chips import CENTRES_NM, CHANNELS
+from whitepoint.arrays import Floats
+from whitepoint.chips import CHANNELS, CHIPS
 from whitepoint.demo.catalogue import tables
 from whitepoint.demo.instrument import Instrument
 from whitepoint.demo.perception import Perception
 from whitepoint.demo.studio import MOST_LUX, Studio, camera_white, developing_matrix
 from whitepoint.errors import InputError
+from whitepoint.estimation.camera import TYPICAL_CAMERA
 from whitepoint.estimation.light import Light, Status
 from whitepoint.integrations.gels import difference
-from whitepoint.spectra.grid import VISIBLE, VISIBLE_NM, Floats, angle_deg
+from whitepoint.spectra.grid import VISIBLE, VISIBLE_NM, angle_deg
 
 Fields = dict[str, Any]
 CAST_NAMES = {
@@ -33,7 +35,7 @@ def describe_setup(instrument: Instrument) -> Fields:
         "wavelengths_nm": VISIBLE_NM.tolist(),
         "observer": stored["observer"].T.tolist(),
         "channels": CHANNELS[chip],
-        "centres_nm": CENTRES_NM[chip],
+        "centres_nm": list(CHIPS[chip].centres_nm.values()),
         "most_lux": MOST_LUX,
         "frame": studio and {"width": studio.scene.width, "height": studio.scene.height},
     }
@@ -122,12 +124,10 @@ def _describe_studio(instrument: Instrument, studio: Studio) -> tuple[Fields, di
     arrangement, sample, held = studio.arrangement, instrument.sample, instrument.last_answer
     observer, spectrum = tables()["observer"], arrangement.light[VISIBLE]
     spectrum = spectrum / (observer[1] @ spectrum)
-    truth = Light(
-        instrument.sensor.estimator.origin, Status.OK, spectrum, tuple((observer @ spectrum).tolist())
-    )
+    truth = Light(instrument.sensor.estimator.model_info, Status.OK, spectrum)
     true_white = camera_white(spectrum)
     whites = {"uncorrected": camera_white(tables()["daylight"]), "grey_world": studio.grey_world(arrangement)}
-    whites["ours"] = np.array(held.white_point()) if held else whites["uncorrected"]
+    whites["ours"] = np.array(held.white_point(TYPICAL_CAMERA)) if held else whites["uncorrected"]
     matrices = {view: developing_matrix(white, true_white, arrangement.lux) for view, white in whites.items()}
     # An estimate is scored only against the light that it was measured in.
     measuring = sample is None or sample.revision != studio.revision

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from whitepoint.arrays import Floats
 from whitepoint.demo.catalogue import LAMPS, PAINTS, stored_spectra, tables
 from whitepoint.demo.scene import Scene
 from whitepoint.errors import InputError
-from whitepoint.sim.port import VirtualPort
-from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM, Floats
+from whitepoint.sim.virtual.port import VirtualPort
+from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM
 
 MOST_LUX = 1e8  # far past sunlight, which the chip takes without clipping
 # The camera's automatic exposure copes between these levels; outside them the picture dims or burns out.

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from whitepoint.device.board_clock import BoardClock, Succession
 from whitepoint.device.errors import (
     AtPromptError,
     ConnectionLostError,
@@ -24,7 +25,6 @@ from whitepoint.device.protocol import parse_reading
 from whitepoint.device.reading import Reading
 from whitepoint.device.run import Run
 from whitepoint.device.settings import Settings
-from whitepoint.device.timeline import Succession, Timeline
 from whitepoint.errors import DeviceError
 
 log = logging.getLogger("whitepoint")
@@ -42,7 +42,7 @@ class Board:
         self.settings = Settings()
         self._link = Link(port, timeout_s)
         self._run: Run | None = None  # what the board is measuring for us
-        self._timeline = Timeline()
+        self._timeline = BoardClock()
         try:
             self.identity = self.identify()
             if self.identity.settings_file in ("damaged", "newer"):

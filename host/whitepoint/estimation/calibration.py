@@ -5,7 +5,7 @@ from os import PathLike
 
 import numpy as np
 
-from whitepoint.spectra.grid import Floats
+from whitepoint.arrays import Floats
 
 # How much of the uncertainty between units a calibration removed (0 to 1), for each of these.
 CERTAINTIES = ("daylight", "tungsten", "led", "infrared", "shift")
@@ -31,7 +31,7 @@ class Calibration:
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Calibration":
-        from whitepoint.formats.calibration import read_calibration
+        from whitepoint.estimation.calibration_file import read_calibration
 
         return read_calibration(path)
 

@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
+from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
-from whitepoint.spectra.grid import VISIBLE_NM, Floats, resample
+from whitepoint.spectra.grid import VISIBLE_NM, resample
+from whitepoint.spectra.observer import default_sensitivities
+from whitepoint.spectra.standard_tables import DEFAULT_CAMERA, standard_table
 
 if TYPE_CHECKING:
     from whitepoint.estimation.light import Light
@@ -26,7 +29,7 @@ class Camera:
     @classmethod
     def load(cls, path: str | PathLike[str], name: str | None = None) -> "Camera":
         """From a camera file; `name` picks one camera from a table of several."""
-        from whitepoint.formats.cameras import read_camera
+        from whitepoint.estimation.camera_file import read_camera
 
         file = read_camera(Path(path), name)
         if file.wavelengths_nm is not None and file.sensitivities is not None:
@@ -75,3 +78,9 @@ class Camera:
     def response(self, observer: Floats) -> Floats:
         """The (3, 81) map from a spectrum to raw colour."""
         return np.asarray(self.xyz_to_camera) @ observer if self.sensitivities is None else self.sensitivities
+
+
+# The space of white points and gains when no camera is named.
+SRGB = Camera("linear sRGB", xyz_to_camera=standard_table("xyz_to_srgb"))
+# The camera in which errors are measured when none is named, and the one that a grey card then trims.
+TYPICAL_CAMERA = Camera(DEFAULT_CAMERA, default_sensitivities())

@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from whitepoint.arrays import Floats
 from whitepoint.chips import CHANNELS, MODES
 from whitepoint.errors import CalibrationError, InputError
 from whitepoint.estimation.calibration import Calibration, context_size, unit_context
-from whitepoint.estimation.camera import Camera
+from whitepoint.estimation.camera import TYPICAL_CAMERA
 from whitepoint.estimation.fallback import Fallback
-from whitepoint.estimation.light import Light, Lights, Origin
-from whitepoint.estimation.model import BOUND_DEG, LUX, NOVELTY, XYZ, Model, conditions_of
+from whitepoint.estimation.light import Light, Lights, ModelInfo
+from whitepoint.estimation.model import BOUND_DEG, LUX, NOVELTY, Model, conditions_of
 from whitepoint.estimation.status import ANSWERED, Status
 from whitepoint.locations import MODELS
-from whitepoint.spectra.grid import LUMENS_PER_WATT, STEP_NM, Floats
+from whitepoint.spectra.grid import LUMENS_PER_WATT, STEP_NM
+from whitepoint.spectra.observer import observer
 
 # Dark: fewer counts than this in an average channel, over all frames.
 LEAST_COUNTS = 6.0
@@ -37,8 +39,8 @@ class Estimator:
     def __init__(self, model: Model, calibration: Calibration | None = None) -> None:
         self.model, self.calibration = model, calibration
         self.chip, self.mode, self.channels = model.sensor, model.mode, model.channels
-        self.default_camera = Camera(model.colorimetry.camera_name, model.colorimetry.camera_sensitivities)
-        self.origin = Origin(model.colorimetry, model.mode, model.tables["error_modes"])
+        self.default_camera = TYPICAL_CAMERA
+        self.model_info = ModelInfo(model.mode, model.tables["error_modes"])
         self._fallback = Fallback(model.tables["response"], model.tables["matrix"])
         self._unit = np.zeros((1, context_size(len(self.channels))), np.float32)
         self._ungain = np.ones(len(self.channels), np.float32)
@@ -121,11 +123,9 @@ class Estimator:
             return None
         conditions = conditions_of(1, _WELL_EXPOSED_COUNTS if exposure is None else mean_counts, views)
         spectrum, summary = self.model.run(counts[None], self._unit, conditions)
-        x, y, z, bound_deg, lux, novelty = summary[0].tolist()
+        *_, bound_deg, lux, novelty = summary[0].tolist()
         return (
-            Light(self.origin, Status.OK, spectrum[0], (x, y, z), bound_deg, lux, measured)
-            if novelty < 1
-            else None
+            Light(self.model_info, Status.OK, spectrum[0], bound_deg, lux, measured) if novelty < 1 else None
         )
 
     def _estimate_rows(self, measured: Floats, exposure: Any, trouble: Any, views: float) -> Lights:
@@ -153,13 +153,18 @@ class Estimator:
                 unanswered = rows[~np.isin(status[rows], ANSWERED)]
                 spectrum[unanswered] = summary[unanswered] = np.nan
         return Lights(
-            self.origin, status, spectrum, summary[:, XYZ], summary[:, BOUND_DEG], summary[:, LUX], measured
+            self.model_info,
+            status,
+            spectrum,
+            summary[:, BOUND_DEG],
+            summary[:, LUX],
+            measured,
         )
 
     def _reconstruct(self, counts: Floats, mean_counts: Floats) -> tuple[Floats, Floats, NDArray[np.str_]]:
         """The spectrum, summary and status of unfamiliar readings."""
         irradiance, possible = self._fallback.reconstruct(counts.clip(0).astype(float))
-        xyz = irradiance @ self.model.colorimetry.observer.T
+        xyz = irradiance @ observer().T
         y = xyz[:, 1:2]
         bound_deg = np.full_like(y, self.model.tables["fallback_bound_deg"][0])
         summary = np.hstack([xyz / y, bound_deg, LUMENS_PER_WATT * STEP_NM * y, np.ones_like(y)])

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from whitepoint.spectra.grid import VISIBLE, Floats
+from whitepoint.arrays import Floats
+from whitepoint.spectra.grid import VISIBLE
 
 _REFINEMENTS = 12
 _FEASIBILITY_STEPS = 60

@@ -1,53 +1,42 @@
-"""An estimate of the light, and a batch of them."""
+"""An estimate of the light, and a batch of them. The formulas that both use are in `white_points`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar
+from math import isnan
+from typing import TYPE_CHECKING, Any, ClassVar, overload
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
 from whitepoint.estimation.camera import Camera
-from whitepoint.estimation.colorimetry import Colorimetry, Number, has_cct
+from whitepoint.estimation.quality import Quality, quality_columns
 from whitepoint.estimation.status import ANSWERED, Status
-from whitepoint.spectra.grid import VISIBLE, VISIBLE_NM, WAVELENGTHS_NM, Floats
+from whitepoint.estimation.white_points import bound_ratio, temperature_intervals, white_points, xy_of, xyz_of
+from whitepoint.spectra.grid import VISIBLE, VISIBLE_NM, WAVELENGTHS_NM
+from whitepoint.spectra.observer import observer
+from whitepoint.spectra.temperature import cct_duv
 
-__all__ = ["Light", "Lights", "Origin", "Status"]
+if TYPE_CHECKING:
+    from whitepoint.device.reading import Reading
 
+__all__ = ["Light", "Lights", "ModelInfo", "Status"]
+
+Pair = tuple[float, float]
 Triple = tuple[float, float, float]
-# A saturated light can leave a camera channel at or below zero, and gains must stay finite.
-_LEAST_SHARE = 1e-4
+_NO_SPECTRUM = np.full(len(VISIBLE_NM), np.nan)
 
 
-@dataclass(frozen=True)
-class Origin:
-    """What the lights from one estimator share."""
+@dataclass(frozen=True, eq=False)
+class ModelInfo:
+    """What all the lights from one estimator share."""
 
-    colorimetry: Colorimetry
     mode: str = "incident"
-    # The model's usual errors, as relative changes of the spectrum: shape (k, 81).
+    # The principal components of the model's errors, as relative changes of the spectrum: shape (k, 81).
     error_modes: Floats | None = None
-
-    def response(self, camera: Camera | None) -> Floats:
-        tables = self.colorimetry
-        return tables.camera_sensitivities if camera is None else camera.response(tables.observer)
-
-    def bound_ratio(self, spectra: Floats, camera: Camera | None) -> Floats | float:
-        """How much further the usual errors turn this camera's white point than the default camera's."""
-        if camera is None or self.error_modes is None:
-            return 1.0
-        return self._usual_turn(spectra, camera) / self._usual_turn(spectra, None)
-
-    def _usual_turn(self, spectra: Floats, camera: Camera | None) -> Floats:
-        response = self.response(camera)
-        white = spectra @ response.T
-        changed = (np.asarray(self.error_modes)[:, None] * response).reshape(-1, len(VISIBLE_NM))
-        changes = (spectra @ changed.T).reshape(*spectra.shape[:-1], len(changed) // 3, 3)
-        length2 = (white**2).sum(-1)
-        along2 = (np.einsum("...kc,...c->...k", changes, white) ** 2).sum(-1) / length2
-        return np.sqrt(((changes**2).sum((-2, -1)) - along2).clip(1e-12) / length2)
+    level_calibrated: bool = False
 
 
 @dataclass(eq=False, repr=False)
@@ -56,77 +45,119 @@ class Light:
 
     wavelengths_nm: ClassVar[Floats] = VISIBLE_NM
 
-    origin: Origin
+    model_info: ModelInfo
     status: Status
-    spectrum: Floats | None = None  # relative power, scaled so that Y = 1
-    xyz: Triple | None = None
-    uncertainty_deg: float | None = None  # in the default camera's space; see `uncertainty_in`
+    spectrum: Floats | None = None  # relative power from 380 to 780 nm, scaled so that Y = 1
+    uncertainty_deg: float | None = None  # a 90% bound in a typical camera's space; see `uncertainty_in`
     lux_at_sensor: float | None = None
-    basic_counts: Floats | None = None
-    reading: Any = None  # the board's `Reading`, when there was one
+    basic_counts: Floats | None = None  # counts ÷ gain ÷ ms
+    model_quality: Floats | None = None  # the model's output behind `quality`
+    reading: "Reading | None" = None  # when a board made it
 
     @classmethod
-    def from_spectrum(cls, spectrum: Floats) -> "Light":
-        """A known light, on either grid of `whitepoint.spectra.grid`."""
+    def from_spectrum(cls, spectrum: ArrayLike) -> "Light":
+        """A known light, from power in steps of 5 nm: from 380 to 780 nm, or from 350 to 1050 nm."""
         spectrum = np.asarray(spectrum, float)
         visible = spectrum[VISIBLE] if spectrum.shape == WAVELENGTHS_NM.shape else spectrum
-        origin = Origin(Colorimetry.from_colour_science())
-        if visible.shape != VISIBLE_NM.shape or not (y := origin.colorimetry.observer[1] @ visible) > 0:
+        if visible.shape != VISIBLE_NM.shape or not 0 < (luminance := observer()[1] @ visible) < np.inf:
             raise InputError(
                 "a light is 81 (380 to 780 nm) or 141 (350 to 1050 nm) values with some visible power"
             )
-        return cls(
-            origin, Status.OK, visible / y, tuple((origin.colorimetry.observer @ visible / y).tolist()), 0.0
-        )
+        return cls(ModelInfo(), Status.OK, visible / luminance, 0.0)
 
     @property
     def mode(self) -> str:
-        return self.origin.mode
+        """Where the sensor faced: "scene" or "incident"."""
+        return self.model_info.mode
 
     @property
-    def xy(self) -> tuple[float, float] | None:
-        if self.xyz is None:
-            return None
-        total = sum(self.xyz)
-        return self.xyz[0] / total, self.xyz[1] / total
+    def xyz(self) -> Triple | None:
+        """CIE 1931 XYZ, with Y = 1."""
+        return _tuple(xyz_of(self._spectrum))
+
+    @property
+    def xy(self) -> Pair | None:
+        """CIE 1931 chromaticity."""
+        return _tuple(xy_of(xyz_of(self._spectrum)))
 
     @property
     def cct_k(self) -> float | None:
-        """None also for a strongly coloured light."""
-        return self._cct_duv[0]
+        """Correlated colour temperature in kelvin (Robertson); None also for a strongly coloured light."""
+        return _number(self._cct_duv[0])
 
     @property
     def duv(self) -> float | None:
         """Distance from the Planckian locus in CIE 1960 uv; positive is greenish."""
-        return self._cct_duv[1]
+        return _number(self._cct_duv[1])
+
+    @property
+    def cct_interval_k(self) -> Pair | None:
+        """(low, high) in kelvin, which holds the true CCT nine times in ten."""
+        return _tuple(self._intervals[0])
+
+    @property
+    def duv_interval(self) -> Pair | None:
+        """(low, high), which holds the true Duv nine times in ten."""
+        return _tuple(self._intervals[1])
 
     @property
     def lux(self) -> float | None:
-        """Approximate illuminance; incident mode only."""
+        """Illuminance; incident mode only. It is relative unless `level_calibrated`."""
         return self.lux_at_sensor if self.mode == "incident" else None
 
     @property
     def reflected_lux(self) -> float | None:
-        """Approximate illuminance that the scene sends back to the sensor; scene mode only."""
+        """Illuminance that the scene sends back to the sensor; scene mode only."""
         return self.lux_at_sensor if self.mode == "scene" else None
 
+    @property
+    def level_calibrated(self) -> bool:
+        """Whether a meter has set the scale of lux, PPFD and melanopic EDI, which a diffuser changes."""
+        return self.model_info.level_calibrated
+
+    @cached_property
+    def quality(self) -> Quality[float | None]:
+        """Colour rendering with its bounds, PPFD and melanopic EDI; incident mode only."""
+        estimated = self.model_quality
+        if self.uncertainty_deg == 0 and self.spectrum is not None:
+            from whitepoint.spectra.rendering import rendering_indices
+
+            exact = rendering_indices(self.spectrum[None])[0]
+            estimated = np.concatenate([exact, np.zeros_like(exact), [np.nan, np.nan]])
+        columns = quality_columns(estimated, self._spectrum, np.array(self.lux, float), self._cct_duv[1])
+        return Quality(*map(_number, columns))
+
     def white_point(self, camera: Camera | None = None) -> Triple | None:
-        """(r, 1, b): a grey card in the camera's raw space (by default, the Nikon 5100's)."""
-        if self.spectrum is None:
-            return None
-        red, blue = _over_green(*self.origin.response(camera).dot(self.spectrum).tolist())
-        return red, 1.0, blue
+        """(r, 1, b): a grey card in the camera's raw space, or with no camera in linear sRGB."""
+        return _tuple(white_points(self._spectrum, camera))
 
     def gains(self, camera: Camera | None = None) -> Triple | None:
-        """(r, 1, b) multipliers that make a grey card neutral."""
-        white = self.white_point(camera)
-        return white and (1 / white[0], 1.0, 1 / white[2])
+        """(r, 1, b) multipliers that make a grey card neutral in that space."""
+        return _tuple(1 / white_points(self._spectrum, camera))
 
     def uncertainty_in(self, camera: Camera | None) -> float | None:
-        """A 90% bound on the white point's angular error in this camera."""
-        if self.spectrum is None or self.uncertainty_deg is None:
-            return None
-        return self.uncertainty_deg * float(self.origin.bound_ratio(self.spectrum, camera))
+        """A 90% bound in degrees on the white point's error in this camera, or in a typical one."""
+        ratio = bound_ratio(self._spectrum, self.model_info.error_modes, camera)
+        return None if self.uncertainty_deg is None else self.uncertainty_deg * float(ratio)
+
+    def colour_matrix(self, camera: Camera) -> Floats | None:
+        """3 × 3, from this camera's balanced raw to linear sRGB under this light. Rows sum to 1."""
+        from whitepoint.estimation.colour_matrix import colour_matrix
+
+        return None if self.spectrum is None else colour_matrix(self.spectrum, camera)
+
+    def with_picture(self, raw_rgb: ArrayLike, camera: Camera) -> "Light":
+        """A better estimate, from this one and the camera's picture together.
+
+        `raw_rgb` is linear, black-subtracted and unbalanced, of shape (height, width, 3).
+        """
+        from whitepoint.estimation.pictures import with_picture
+
+        return with_picture(self, raw_rgb, camera)
+
+    def with_spectrum(self, spectrum: Floats, uncertainty_deg: float) -> "Light":
+        """This estimate with a revised spectrum (81 values, at any scale) and bound."""
+        return replace(self, spectrum=spectrum / (observer()[1] @ spectrum), uncertainty_deg=uncertainty_deg)
 
     def to_colour(self) -> Any:
         """The spectrum as a colour-science `SpectralDistribution`."""
@@ -136,12 +167,17 @@ class Light:
             return None
         return colour.SpectralDistribution(self.spectrum, VISIBLE_NM, name="Estimated by whitepoint")
 
+    @property
+    def _spectrum(self) -> Floats:
+        return _NO_SPECTRUM if self.spectrum is None else self.spectrum
+
     @cached_property
-    def _cct_duv(self) -> tuple[float | None, float | None]:
-        if (xy := self.xy) is None:
-            return None, None
-        cct_k, duv = self.origin.colorimetry.cct_duv(*xy)
-        return (cct_k, duv) if has_cct(cct_k, duv) else (None, None)
+    def _cct_duv(self) -> Floats:
+        return cct_duv(xyz_of(self._spectrum))
+
+    @cached_property
+    def _intervals(self) -> Floats:
+        return temperature_intervals(self._spectrum, self.model_info.error_modes, self.uncertainty_deg or 0.0)
 
     def __repr__(self) -> str:
         if self.xy is None:
@@ -153,33 +189,48 @@ class Light:
 
 @dataclass(eq=False, repr=False)
 class Lights:
-    """A batch: `Light`'s names as arrays, with NaN for no answer. Indexing and iterating give `Light`s."""
+    """A batch: `Light`'s names as arrays with a row for each estimate, and NaN for no answer.
+
+    Iterating or an integer index gives `Light`s; a slice, a mask or a list of rows gives `Lights`.
+    """
 
     wavelengths_nm: ClassVar[Floats] = VISIBLE_NM
 
-    origin: Origin
+    model_info: ModelInfo
     status: NDArray[np.str_]
     spectrum: Floats
-    xyz: Floats
     uncertainty_deg: Floats
     lux_at_sensor: Floats
     basic_counts: Floats
+    model_quality: Floats | None = None
 
     @property
     def mode(self) -> str:
-        return self.origin.mode
+        return self.model_info.mode
 
     @cached_property
+    def xyz(self) -> Floats:
+        return xyz_of(self.spectrum)
+
+    @property
     def xy(self) -> Floats:
-        return self.xyz[:, :2] / self.xyz.sum(1, keepdims=True, dtype=float)
+        return xy_of(self.xyz)
 
     @property
     def cct_k(self) -> Floats:
-        return self._cct_duv[0]
+        return self._cct_duv[:, 0]
 
     @property
     def duv(self) -> Floats:
-        return self._cct_duv[1]
+        return self._cct_duv[:, 1]
+
+    @property
+    def cct_interval_k(self) -> Floats:
+        return self._intervals[:, 0]
+
+    @property
+    def duv_interval(self) -> Floats:
+        return self._intervals[:, 1]
 
     @property
     def lux(self) -> Floats:
@@ -189,48 +240,61 @@ class Lights:
     def reflected_lux(self) -> Floats:
         return self.lux_at_sensor if self.mode == "scene" else np.full(len(self), np.nan)
 
+    @property
+    def level_calibrated(self) -> bool:
+        return self.model_info.level_calibrated
+
+    @cached_property
+    def quality(self) -> Quality[Floats]:
+        return Quality(*quality_columns(self.model_quality, self.spectrum, self.lux, self.duv).T)
+
     def white_point(self, camera: Camera | None = None) -> Floats:
-        response = self.origin.response(camera)
-        red, blue = _over_green(*np.hstack([response @ part.T for part in _in_cache(self.spectrum)]))
-        return np.stack([red, red * 0 + 1, blue], -1)
+        return white_points(self.spectrum, camera)
 
     def gains(self, camera: Camera | None = None) -> Floats:
         return 1 / self.white_point(camera)
 
     def uncertainty_in(self, camera: Camera | None) -> Floats:
-        return self.uncertainty_deg * self.origin.bound_ratio(self.spectrum, camera)
+        return self.uncertainty_deg * bound_ratio(self.spectrum, self.model_info.error_modes, camera)
 
     @cached_property
     def _cct_duv(self) -> Floats:
-        cct_duv = np.hstack([self.origin.colorimetry.cct_duv(*part.T) for part in _in_cache(self.xy)])
-        return np.where(has_cct(*cct_duv), cct_duv, np.nan)
+        return cct_duv(self.xyz)
+
+    @cached_property
+    def _intervals(self) -> Floats:
+        return temperature_intervals(self.spectrum, self.model_info.error_modes, self.uncertainty_deg)
 
     def __len__(self) -> int:
         return len(self.status)
 
-    def __getitem__(self, row: int) -> Light:
-        status, counts = Status(self.status[row]), self.basic_counts[row]
-        if status not in ANSWERED:
-            return Light(self.origin, status, basic_counts=counts)
-        bound_deg, lux = float(self.uncertainty_deg[row]), float(self.lux_at_sensor[row])
-        return Light(
-            self.origin, status, self.spectrum[row], tuple(self.xyz[row].tolist()), bound_deg, lux, counts
+    @overload
+    def __getitem__(self, rows: int) -> Light: ...
+    @overload
+    def __getitem__(self, rows: slice | list[int] | NDArray[Any]) -> "Lights": ...
+    def __getitem__(self, rows: Any) -> "Light | Lights":
+        spectrum, bound_deg, lux = self.spectrum[rows], self.uncertainty_deg[rows], self.lux_at_sensor[rows]
+        counts, quality = (
+            self.basic_counts[rows],
+            None if self.model_quality is None else self.model_quality[rows],
         )
+        if spectrum.ndim == 2:
+            return Lights(self.model_info, self.status[rows], spectrum, bound_deg, lux, counts, quality)
+        if (status := Status(self.status[rows])) not in ANSWERED:
+            return Light(self.model_info, status, basic_counts=counts)
+        return Light(self.model_info, status, spectrum, float(bound_deg), float(lux), counts, quality)
 
     def __iter__(self) -> Iterator[Light]:
-        return map(self.__getitem__, range(len(self)))
+        return (self[row] for row in range(len(self)))
 
     def __repr__(self) -> str:
         return f"<Lights: {len(self)} estimates, {np.count_nonzero(self.status == Status.OK)} ok>"
 
 
-def _over_green(red: Number, green: Number, blue: Number) -> tuple[Number, Number]:
-    floor = _LEAST_SHARE * (red + green + blue)
-    # Each of these is twice the larger of a channel and the floor.
-    green = green + floor + abs(green - floor)
-    return (red + floor + abs(red - floor)) / green, (blue + floor + abs(blue - floor)) / green
+def _number(value: float) -> float | None:
+    return None if isnan(value) else float(value)
 
 
-def _in_cache(rows: Floats, most_rows: int = 4096) -> list[Floats]:
-    """Parts small enough for their temporaries to stay in the processor's cache."""
-    return np.array_split(rows, len(rows) // most_rows + 1)
+def _tuple(values: Floats) -> Any:
+    numbers = tuple(values.tolist())
+    return None if isnan(numbers[0]) else numbers

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from whitepoint.spectra.grid import VISIBLE, Floats
+from whitepoint.arrays import Floats
+from whitepoint.spectra.grid import VISIBLE
 from whitepoint.spectra.shapes import bell
 
 _BANDS = bell(np.linspace(410, 720, 9)[:, None], 40)[:, VISIBLE].T

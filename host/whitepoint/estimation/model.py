@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 import onnxruntime
 
+from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
-from whitepoint.estimation.colorimetry import Colorimetry
-from whitepoint.spectra.grid import Floats
 
 FORMAT_VERSION = 1
 LARGEST_FILE_BYTES = 50_000_000
@@ -28,7 +27,6 @@ class Model:
     mode: str
     channels: tuple[str, ...]
     recipe: dict[str, Any]
-    colorimetry: Colorimetry
     tables: dict[str, Floats]
 
     @classmethod
@@ -64,7 +62,6 @@ class Model:
                 metadata["mode"],
                 tuple(json.loads(metadata["channels"])),
                 json.loads(metadata["recipe"]),
-                Colorimetry.from_json(json.loads(metadata["colorimetry"])),
                 {key: np.array(table, float) for key, table in json.loads(metadata["tables"]).items()},
             )
         except (KeyError, TypeError, ValueError) as error:

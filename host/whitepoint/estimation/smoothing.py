@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from whitepoint.arrays import Floats
 from whitepoint.estimation.estimator import Estimator
 from whitepoint.estimation.light import Light, Status
 from whitepoint.estimation.light_change import compare, describe, log_odds_of_change
-from whitepoint.spectra.grid import Floats
 
 # Readings whose channel shares differ by less than this in sum show the same view of the same light ...
 _SAME_VIEW = 0.012
@@ -102,7 +102,7 @@ class Smoother:
         fused = self._estimator.estimate(mean * total * self._gains, exposure=exposure, views=views)
         if fused.status != Status.OK:
             return latest
-        return replace(latest, spectrum=fused.spectrum, xyz=fused.xyz, uncertainty_deg=fused.uncertainty_deg)
+        return replace(latest, spectrum=fused.spectrum, uncertainty_deg=fused.uncertainty_deg)
 
 
 def _weights(views: list[_View]) -> Floats:

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from whitepoint.spectra import units
-from whitepoint.spectra.grid import WAVELENGTHS_NM, Floats
+from whitepoint.arrays import Floats
+from whitepoint.spectra import tolerances as units
+from whitepoint.spectra.grid import WAVELENGTHS_NM
 from whitepoint.spectra.shapes import band, blackbody
-from whitepoint.spectra.units import Design
+from whitepoint.spectra.tolerances import Design
 
 _STEPS = 4
 # What no reference can explain, in log counts: reading noise and the shape of each passband.

@@ -1,1 +1,1 @@
-"""One reader or writer per file format."""
+"""Tables of readings, recordings and estimates."""

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
 
-from whitepoint.chips import CENTRES_NM, CHANNELS
+from whitepoint.chips import CHANNELS, CHIPS
 from whitepoint.errors import InputError
-from whitepoint.formats.tables import name_key
-from whitepoint.formats.text import FilePath
+from whitepoint.textio.tables import name_key
+from whitepoint.textio.text import FilePath
 
-_CENTRE_NM = {chip: dict(zip(CHANNELS[chip], CENTRES_NM[chip], strict=True)) for chip in CHANNELS}
+_CENTRE_NM = {name: chip.centres_nm for name, chip in CHIPS.items()}
 _SPELLINGS = {name.lower(): name for names in CHANNELS.values() for name in names}
 _SPELLINGS |= {"clr": "Clear", "ir": "NIR", "nearir": "NIR", "infrared": "NIR"}
 _FILLER = {"ch", "chan", "channel", "band", "nm", "raw", "basic", "count", "counts", "mean", "avg", "near"}

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import numpy as np
 
-from whitepoint.formats.output import RowWriter, local_time_text
-from whitepoint.formats.tables import name_key
 from whitepoint.spectra.grid import VISIBLE_NM
+from whitepoint.textio.output import RowWriter, local_time_text
+from whitepoint.textio.tables import name_key
 
 if TYPE_CHECKING:
     from whitepoint.estimation.camera import Camera
@@ -44,7 +44,7 @@ class Setup:
 
     @property
     def camera_name(self) -> str:
-        return (self.camera or self.estimator.default_camera).name
+        return self.camera.name if self.camera else "linear sRGB"
 
     @property
     def calibration_name(self) -> str:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
 from whitepoint.errors import InputError
-from whitepoint.formats.output import write_text
-from whitepoint.formats.text import FilePath
 from whitepoint.spectra.grid import VISIBLE_NM
+from whitepoint.textio.output import write_text
+from whitepoint.textio.text import FilePath
 
 if TYPE_CHECKING:
     from whitepoint.estimation.light import Light

@@ -10,12 +10,12 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from whitepoint.arrays import Floats
 from whitepoint.chips import chip_named
 from whitepoint.device.protocol import STEP_MS
 from whitepoint.errors import InputError
 from whitepoint.estimation.estimator import LEAST_COUNTS
 from whitepoint.formats.channel_names import ChannelColumns, count_channel_names, find_channels
-from whitepoint.formats.numerals import looks_numeric
 from whitepoint.formats.recording import (
     LAST_COLUMN,
     SPREAD_SUFFIX,
@@ -23,9 +23,9 @@ from whitepoint.formats.recording import (
     check_recording_version,
     parse_header,
 )
-from whitepoint.formats.tables import OVERLONG, Layout, Rows, Table, describe_cell, name_key
-from whitepoint.formats.text import FilePath, text_chunks
-from whitepoint.spectra.grid import Floats
+from whitepoint.textio.numerals import looks_numeric
+from whitepoint.textio.tables import OVERLONG, Layout, Rows, Table, describe_cell, name_key
+from whitepoint.textio.text import FilePath, text_chunks
 
 _LARGEST_COUNT = 65535
 _SMALLEST_SETTING, _LARGEST_NUMBER = 1e-6, 1e24  # so that basic counts fit the model's 32-bit floats

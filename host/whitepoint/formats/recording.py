@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any, Self
 from whitepoint.chips import CHANNELS, MODES
 from whitepoint.errors import InputError
 from whitepoint.estimation.calibration import Calibration
-from whitepoint.formats.calibration import calibration_text, parse_calibration
-from whitepoint.formats.output import RowWriter, check_new, local_time_text, terminal_text
-from whitepoint.formats.text import FilePath, check_version
+from whitepoint.estimation.calibration_file import calibration_text, parse_calibration
+from whitepoint.textio.output import RowWriter, check_new, local_time_text, terminal_text
+from whitepoint.textio.text import FilePath, check_version
 
 if TYPE_CHECKING:
     from whitepoint.device.reading import Reading

@@ -11,14 +11,14 @@ from typing import Literal
 from whitepoint.errors import InputError
 from whitepoint.estimation.camera import Camera
 from whitepoint.estimation.light import Light, Status
-from whitepoint.formats.developed import read_camera_jpeg, write_jpeg, write_tiff
-from whitepoint.formats.exif import read_metadata
-from whitepoint.formats.output import check_new, create
-from whitepoint.formats.text import FilePath
-from whitepoint.formats.xmp import Sidecar
 from whitepoint.integrations import develop, shoot
+from whitepoint.integrations.developed import read_camera_jpeg, write_jpeg, write_tiff
+from whitepoint.integrations.exif import read_metadata
 from whitepoint.integrations.shoot import Photo
 from whitepoint.integrations.timeline import NoReading, Timeline
+from whitepoint.integrations.xmp import Sidecar
+from whitepoint.textio.output import check_new, create
+from whitepoint.textio.text import FilePath
 
 KIND_OF_SUFFIX = {".tif": "tiff", ".tiff": "tiff", ".jpg": "jpeg", ".jpeg": "jpeg", ".xmp": "xmp"}
 # Kind: (suffix, bits, writer).

@@ -7,15 +7,16 @@ from pathlib import Path
 import numpy as np
 import rawpy
 
+from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
 from whitepoint.estimation.camera import Camera
 from whitepoint.estimation.light import Light, Triple
-from whitepoint.formats.developed import Pixels
-from whitepoint.formats.dng import ColourMatrices, read_matrices
-from whitepoint.formats.exif import Metadata
+from whitepoint.integrations.developed import Pixels
+from whitepoint.integrations.dng import ColourMatrices, read_matrices
+from whitepoint.integrations.exif import Metadata
 from whitepoint.integrations.temperature import SRGB, adaptation, temperature_and_tint
 from whitepoint.spectra.daylight import cie_daylight
-from whitepoint.spectra.grid import Floats, angle_deg
+from whitepoint.spectra.grid import angle_deg
 
 SRGB_CURVE = (2.4, 12.92)  # power and toe slope; LibRaw's default is video's
 ROWS_AT_ONCE = 64

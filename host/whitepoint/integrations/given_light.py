@@ -6,15 +6,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import root
 
+from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
 from whitepoint.estimation.light import Light
-from whitepoint.formats.text import FilePath, split_choice
 from whitepoint.integrations.temperature import LOWEST_K, temperature_and_tint, xy_at
 from whitepoint.spectra.daylight import cie_daylight
-from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM, Floats
+from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM
 from whitepoint.spectra.lamps import light_spectrum
 from whitepoint.spectra.observer import observer
 from whitepoint.spectra.shapes import blackbody
+from whitepoint.textio.text import FilePath, split_choice
 
 HIGHEST_K = 50000
 DAYLIGHT_FROM_K = 5000

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from whitepoint.errors import InputError
 from whitepoint.estimation.camera import Camera
-from whitepoint.formats.exif import Metadata, read_metadata
+from whitepoint.integrations.exif import Metadata, read_metadata
 
 RAW_SUFFIXES = re.compile(
     r"\.(3fr|arq|arw|cr2|cr3|crw|dcr|dng|erf|fff|gpr|iiq|kdc|mef|mos|mrw|nef|nrw|orf|ori|pef|raf|raw|rw2|rwl|sr2|srf|srw|x3f)"

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from whitepoint.spectra.grid import Floats
+from whitepoint.arrays import Floats
 from whitepoint.spectra.science import colour
 
 SRGB = colour.RGB_COLOURSPACES["sRGB"]

@@ -8,8 +8,8 @@ from whitepoint.errors import InputError
 from whitepoint.estimation.estimator import Estimator
 from whitepoint.estimation.light import Light
 from whitepoint.formats.readings import ReadingsFile
-from whitepoint.formats.text import FilePath
 from whitepoint.saved_readings import open_readings
+from whitepoint.textio.text import FilePath
 
 MOST_GAP_S = 5
 

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
 from whitepoint.estimation.camera import Camera
 from whitepoint.estimation.light import Light
-from whitepoint.formats.text import FilePath
-from whitepoint.formats.tuning import Tuning, read_tuning
+from whitepoint.estimation.tuning_file import Tuning, read_tuning
 from whitepoint.integrations.temperature import SRGB, adaptation, temperature_and_tint, xy_at
-from whitepoint.spectra.grid import Floats
+from whitepoint.textio.text import FilePath
 
 
 @dataclass(frozen=True)

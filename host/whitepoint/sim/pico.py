@@ -9,8 +9,8 @@ import click
 from whitepoint.device.flashing.images import read_image
 from whitepoint.device.identity import EMULATED_BOARD_ID
 from whitepoint.errors import WhitepointError
-from whitepoint.sim.scene import Scene
-from whitepoint.sim.terminal import Terminal
+from whitepoint.sim.targets.terminal import Terminal
+from whitepoint.sim.virtual.setup import VirtualSetup
 
 try:
     from rp2040py.boards import BoardSpec
@@ -29,7 +29,7 @@ _READ_UNIQUE_ID, _UNIQUE_ID_START = 0x4B, 5  # a flash chip's command, and where
 class EmulatedPico:
     """Its clock never runs ahead of the real one. While the processor is busy it falls far behind."""
 
-    def __init__(self, image: Path, scene: Scene) -> None:
+    def __init__(self, image: Path, scene: VirtualSetup) -> None:
         read_image(image).require_processor("rp2040")
         self.terminal = Terminal()
         self._device = BaseDevice(board=BoardSpec(image=image))
@@ -80,7 +80,7 @@ class EmulatedPico:
             self._mcu.usb_ctrl.endpoint_read_done(endpoint, self._input[:size])
             del self._input[:size]
 
-    def _attach_sensor(self, scene: Scene) -> None:
+    def _attach_sensor(self, scene: VirtualSetup) -> None:
         chip = scene.emulator(lambda: self._simulator.clock.nanos / 1e9)
         scene.shine(chip, scene.irradiance())
         i2c = self._mcu.i2c[0]
@@ -119,7 +119,7 @@ def main(image: Path, url: str) -> None:
     URL gives the sensor and its light, as for the virtual board.
     """
     try:
-        pico = EmulatedPico(image, Scene.from_url(url))
+        pico = EmulatedPico(image, VirtualSetup.from_url(url))
     except WhitepointError as error:
         raise click.ClickException(str(error)) from None
     click.echo(pico.terminal.name)

@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from whitepoint.estimation.camera import Camera
+from whitepoint.arrays import Floats
+from whitepoint.estimation.camera import TYPICAL_CAMERA, Camera
 from whitepoint.estimation.estimator import Estimator
 from whitepoint.estimation.light import Lights
 from whitepoint.estimation.status import ANSWERED
 from whitepoint.formats.readings import ReadingBlock
 from whitepoint.sim.replay_rig import Rig
-from whitepoint.spectra.grid import VISIBLE, Floats, angle_deg
+from whitepoint.spectra.grid import VISIBLE, angle_deg
 from whitepoint.spectra.lamps import at_lux, light_spectrum
+from whitepoint.spectra.observer import observer
 from whitepoint.spectra.surfaces import surface_reflectance
 
 Progress = Callable[[Sequence[Any]], Iterable[Any]]
@@ -31,19 +33,24 @@ class Replay:
 
     @property
     def error_deg(self) -> Floats:
-        return angle_deg(self.lights.white_point(self.camera), self.known_lights.white_point(self.camera))
+        return angle_deg(
+            self.lights.white_point(self.camera or TYPICAL_CAMERA),
+            self.known_lights.white_point(self.camera or TYPICAL_CAMERA),
+        )
 
     @property
     def direct_deg(self) -> Floats:
         """What chip, firmware and link added."""
-        return angle_deg(self.lights.white_point(self.camera), self.direct.white_point(self.camera))
+        return angle_deg(
+            self.lights.white_point(self.camera or TYPICAL_CAMERA),
+            self.direct.white_point(self.camera or TYPICAL_CAMERA),
+        )
 
     @property
     def known_lights(self) -> Lights:
-        origin, unknown = self.lights.origin, np.full(len(self.names), np.nan)
-        xyz = self.known @ origin.colorimetry.observer.T
+        model_info, unknown = self.lights.model_info, np.full(len(self.names), np.nan)
         return Lights(
-            origin, np.full(len(xyz), "ok"), self.known, xyz, unknown, unknown, self.direct.basic_counts
+            model_info, np.full(len(unknown), "ok"), self.known, unknown, unknown, self.direct.basic_counts
         )
 
     def summary(self) -> list[str]:
@@ -125,4 +132,4 @@ def replay_recording(
 def _as_known(spectra: Floats, estimator: Estimator) -> Floats:
     visible = spectra[..., VISIBLE]
     with np.errstate(all="ignore"):
-        return visible / (visible @ estimator.origin.colorimetry.observer[1])[..., None]
+        return visible / (visible @ observer()[1])[..., None]

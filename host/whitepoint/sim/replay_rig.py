@@ -6,14 +6,15 @@ from urllib.parse import quote
 
 import numpy as np
 
+from whitepoint.arrays import Floats
 from whitepoint.chips import CHANNELS
 from whitepoint.device.board import Board
 from whitepoint.device.reading import Reading
 from whitepoint.errors import InputError
-from whitepoint.sim.bus import Bus
-from whitepoint.sim.port import VirtualPort
-from whitepoint.sim.scene import SCHEME, Scene
-from whitepoint.spectra.grid import WAVELENGTHS_NM, Floats
+from whitepoint.sim.emulators.bus import Bus
+from whitepoint.sim.virtual.port import VirtualPort
+from whitepoint.sim.virtual.setup import SCHEME, VirtualSetup
+from whitepoint.spectra.grid import WAVELENGTHS_NM
 
 DEFAULT_CHIP = "as7343"
 # Each bus transfer is a round trip to the host, so on a slow board even `identify` takes long.
@@ -23,7 +24,7 @@ RELAY_TIMEOUT_S = 60.0
 class Stage(Protocol):
     """Whatever holds the emulated sensor."""
 
-    scene: Scene
+    scene: VirtualSetup
     bus: Bus
 
     def set_irradiance(self, irradiance: Floats) -> None: ...
@@ -35,15 +36,15 @@ class Rig:
 
     @classmethod
     def open(cls, port: str | None = None, default_chip: str = DEFAULT_CHIP, **changes: Any) -> Self:
-        """`changes` are fields of `Scene`, such as chip, lux and noise; they override a `sim://` URL's."""
+        """`changes` are fields of `VirtualSetup`, such as chip or lux; they override a `sim://` URL's."""
         changes = {name: value for name, value in changes.items() if value is not None}
         if port and not port.lower().startswith(SCHEME):
-            from whitepoint.sim.relay import RelayPort
+            from whitepoint.sim.targets.relay import RelayPort
 
-            relay = RelayPort(port, replace(Scene(default_chip), **changes))
+            relay = RelayPort(port, replace(VirtualSetup(default_chip), **changes))
             return cls(Board(relay, timeout_s=RELAY_TIMEOUT_S), relay)
-        scene = Scene.from_url(port) if port else Scene(default_chip)
-        if scene.light != Scene.light:
+        scene = VirtualSetup.from_url(port) if port else VirtualSetup(default_chip)
+        if scene.light != VirtualSetup.light:
             raise InputError(f"replay brings its own light; remove light= from {port}")
         virtual = VirtualPort(_url(replace(scene, **changes, clock="fast")), np.zeros(len(WAVELENGTHS_NM)))
         return cls(Board(virtual), virtual)
@@ -70,7 +71,7 @@ class Rig:
         self.board.close()
 
 
-def _url(scene: Scene) -> str:
+def _url(scene: VirtualSetup) -> str:
     changed = [field.name for field in fields(scene)[1:] if getattr(scene, field.name) != field.default]
     options = "&".join(f"{name}={quote(str(getattr(scene, name)))}" for name in changed)
     return f"{SCHEME}{scene.chip}?{options}"

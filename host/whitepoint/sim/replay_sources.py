@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
 from whitepoint.formats.recording import check_recording_version
-from whitepoint.formats.spectra import read_spectra
-from whitepoint.formats.text import split_choice, text_chunks
 from whitepoint.spectra.continuation import continue_spectrum
-from whitepoint.spectra.grid import Floats
+from whitepoint.spectra.files import read_spectra
 from whitepoint.spectra.lamps import is_light_name, light_spectrum, measured_lamps
+from whitepoint.textio.text import split_choice, text_chunks
 
 
 def is_recording(source: str) -> bool:

@@ -3,8 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
-from whitepoint.spectra.grid import WAVELENGTHS_NM, Floats, resample
+from whitepoint.spectra.daylight import cie_daylight
+from whitepoint.spectra.grid import WAVELENGTHS_NM, resample
 from whitepoint.spectra.shapes import SECOND_RADIATION_CONSTANT_NM_K, blackbody, lines
 
 KINDS = ("thermal", "daylight", "led", "discharge")
@@ -78,6 +80,4 @@ def _smooth_model(spectrum: Floats, kind: str) -> Floats:
     temperature_k, _ = _planck_fit(spectrum)
     if kind == "thermal":
         return blackbody(temperature_k)
-    from whitepoint.spectra.daylight import cie_daylight
-
     return cie_daylight(np.clip(temperature_k, 4000, 25000))

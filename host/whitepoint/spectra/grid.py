@@ -1,9 +1,9 @@
 """The wavelength grid that every spectrum and response in the package shares."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.floating]
+from whitepoint.arrays import Floats
 
 LUMENS_PER_WATT = 683.0
 STEP_NM = 5.0

@@ -1,20 +1,20 @@
 """Lights by name or from a file, on the whole grid."""
 
 import difflib
-from functools import cache
 from os import PathLike
 
 import numpy as np
 
+from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
-from whitepoint.formats.spectra import Spectrum, read_spectrum
-from whitepoint.formats.text import split_choice
 from whitepoint.spectra.continuation import continue_spectrum
 from whitepoint.spectra.daylight import cie_daylight
-from whitepoint.spectra.grid import LUMENS_PER_WATT, STEP_NM, VISIBLE, Floats
+from whitepoint.spectra.files import Spectrum, read_spectrum
+from whitepoint.spectra.grid import LUMENS_PER_WATT, STEP_NM, VISIBLE, WAVELENGTHS_NM
 from whitepoint.spectra.observer import observer
-from whitepoint.spectra.science import colour
 from whitepoint.spectra.shapes import blackbody
+from whitepoint.spectra.standard_tables import named_curves
+from whitepoint.textio.text import split_choice
 
 # Name: (spectrum at a temperature, usual temperature, lowest, highest), in kelvin.
 TUNABLE = {
@@ -70,7 +70,7 @@ def tunable_light(name: str) -> tuple[str, float] | None:
 
 def measured_lamps() -> dict[str, Floats]:
     """colour-science's illuminants and lamps, less the ISO 7589 filters and the equal-energy abstraction."""
-    return {name: _named(name) for name in _library() if not name.startswith("ISO") and name != "E"}
+    return {name: _named(name) for name in named_curves("lamp") if not name.startswith("ISO") and name != "E"}
 
 
 def lamp_kind(name: str) -> str:
@@ -92,15 +92,9 @@ def at_lux(spectrum: Floats, lux: float) -> Floats:
     return spectrum * (lux / illuminance_lux(spectrum))[..., None]
 
 
-@cache
-def _library() -> dict[str, colour.SpectralDistribution]:
-    return {**colour.SDS_ILLUMINANTS, **colour.SDS_LIGHT_SOURCES}
-
-
 def _names() -> dict[str, str]:
-    return {name.casefold(): name for name in _library()}
+    return {name.casefold(): name for name in named_curves("lamp")}
 
 
 def _named(name: str) -> Floats:
-    measured = _library()[name]
-    return continue_spectrum(measured.wavelengths, measured.values, lamp_kind(name))
+    return continue_spectrum(WAVELENGTHS_NM, named_curves("lamp")[name], lamp_kind(name))

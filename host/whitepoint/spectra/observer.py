@@ -1,36 +1,23 @@
-"""Tables from colour-science on the visible grid: the observer, the default camera, the Planckian locus."""
-
-from functools import cache
+"""The CIE 1931 observer, the default camera and the Planckian locus, on the visible grid."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from whitepoint.spectra.grid import VISIBLE_NM, Floats
-from whitepoint.spectra.science import colour
-
-OBSERVER = "CIE 1931 2 Degree Standard Observer"
-DEFAULT_CAMERA = "Nikon 5100 (NPL)"
+from whitepoint.arrays import Floats
+from whitepoint.spectra.standard_tables import LOCUS_MIREDS, standard_table
 
 
-@cache
 def observer() -> Floats:
-    """The colour-matching functions, shape (3, 81)."""
-    return _on_visible_grid(colour.MSDS_CMFS[OBSERVER])
+    """The CIE 1931 2° colour-matching functions, shape (3, 81)."""
+    return standard_table("observer")
 
 
-@cache
 def default_sensitivities() -> Floats:
-    """Those of `DEFAULT_CAMERA`, shape (3, 81)."""
-    return _on_visible_grid(colour.MSDS_CAMERA_SENSITIVITIES[DEFAULT_CAMERA])
+    """The Nikon 5100's sensitivities as the NPL measured them, shape (3, 81). It stands for any camera."""
+    return standard_table("default_camera")
 
 
 def planckian_uv(cct_k: ArrayLike) -> Floats:
-    """CIE 1960 uv of blackbodies, along a last axis."""
-    matching = colour.MSDS_CMFS[OBSERVER]
-    radiance = colour.colorimetry.planck_law(matching.wavelengths * 1e-9, np.ravel(cct_k))
-    xyz = radiance.reshape(len(matching.wavelengths), -1).T @ matching.values
-    return colour.UCS_to_uv(colour.XYZ_to_UCS(xyz)).reshape(*np.shape(cct_k), 2)
-
-
-def _on_visible_grid(curves: colour.MultiSpectralDistributions) -> Floats:
-    return np.array([np.interp(VISIBLE_NM, curves.wavelengths, column) for column in curves.values.T])
+    """CIE 1960 uv of blackbodies from 835 K up, along a last axis."""
+    mireds = 1e6 / np.asarray(cct_k, float)
+    return np.stack([np.interp(mireds, LOCUS_MIREDS, axis) for axis in standard_table("planckian_uv").T], -1)

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from whitepoint.arrays import Floats
 from whitepoint.spectra.continuation import continue_spectrum, kind_of_light
-from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM, Floats, resample
+from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM, resample
 from whitepoint.spectra.lamps import is_light_name, light_spectrum, read_light_file
 from whitepoint.spectra.shapes import SECOND_RADIATION_CONSTANT_NM_K, bell, edge
 

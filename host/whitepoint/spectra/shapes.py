@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from whitepoint.spectra.grid import STEP_NM, WAVELENGTHS_NM, Floats
+from whitepoint.arrays import Floats
+from whitepoint.spectra.grid import STEP_NM, WAVELENGTHS_NM
 
 SECOND_RADIATION_CONSTANT_NM_K = 1.4388e7
 

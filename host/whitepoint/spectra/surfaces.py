@@ -6,12 +6,13 @@ from os import PathLike
 import numpy as np
 from numpy.typing import ArrayLike
 
+from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
-from whitepoint.formats.spectra import read_spectrum
-from whitepoint.formats.text import split_choice
-from whitepoint.spectra.grid import WAVELENGTHS_NM, Floats, resample
-from whitepoint.spectra.science import colour
+from whitepoint.spectra.files import read_spectrum
+from whitepoint.spectra.grid import WAVELENGTHS_NM, resample
 from whitepoint.spectra.shapes import bell, edge
+from whitepoint.spectra.standard_tables import named_curves, standard_table
+from whitepoint.textio.text import split_choice
 
 FLAT = {"grey": 0.18, "gray": 0.18, "white": 0.9}
 
@@ -75,20 +76,17 @@ def kubelka_munk(absorption_over_scattering: Floats) -> Floats:
 @cache
 def colour_checker() -> dict[str, Floats]:
     """The chart's 24 patches in reading order (BabelColor's average)."""
-    patches = colour.SDS_COLOURCHECKERS["BabelColor Average"]
-    return {name: continue_reflectance(patch.wavelengths, patch.values) for name, patch in patches.items()}
+    return {
+        name: continue_reflectance(WAVELENGTHS_NM, patch) for name, patch in named_curves("chart").items()
+    }
 
 
 @cache
 def reflectance_sets() -> dict[str, Floats]:
     """colour-science's measured samples by their source, each of shape (n, 141)."""
-    sets = {
-        "CIE 2017": colour.quality.cfi2017.load_TCS_CIE2017(colour.SpectralShape(380, 780, 5)),
-        "rawtoaces": colour.characterisation.read_training_data_rawtoaces_v1(),
-    }
     on_grid = {
-        name: np.array([continue_reflectance(samples.wavelengths, sample) for sample in samples.values.T])
-        for name, samples in sets.items()
+        name: np.array([continue_reflectance(WAVELENGTHS_NM, sample) for sample in standard_table(table)])
+        for name, table in (("CIE 2017", "cie_2017_samples"), ("rawtoaces", "rawtoaces_samples"))
     }
     return {**on_grid, "ColorChecker": np.array(list(colour_checker().values()))}
 

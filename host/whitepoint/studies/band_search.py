@@ -4,17 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
-from whitepoint.formats.spectra import read_spectra
-from whitepoint.formats.text import FilePath
 from whitepoint.progress import shown
 from whitepoint.spectra.continuation import continue_spectrum
-from whitepoint.spectra.grid import Floats
+from whitepoint.spectra.files import read_spectra
 from whitepoint.spectra.lamps import measured_lamps
 from whitepoint.studies.illuminants import angles_to_library_deg, camera_colours
 from whitepoint.studies.regressors import Regressor, best_settings, check_enough
 from whitepoint.studies.scenes import Scenes, generated_scenes
 from whitepoint.studies.sensors import FIRST_NM, LAST_NM, even_centres_nm, gaussian_sensor, noise_source
+from whitepoint.textio.text import FilePath
 from whitepoint.training.lights import lamp_family
 
 SEARCH_SCENES = 3000

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from whitepoint.arrays import Floats
 from whitepoint.progress import shown
-from whitepoint.spectra.grid import VISIBLE, Floats
+from whitepoint.spectra.grid import VISIBLE
 from whitepoint.studies.regressors import FOLDS, Regressor, folds
 from whitepoint.studies.scenes import Scenes
 from whitepoint.studies.sensors import SensorDesign, noise_source

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from whitepoint.formats.photo_sets import LinearImage
+from whitepoint.arrays import Floats
 from whitepoint.progress import shown
-from whitepoint.spectra.grid import Floats, angle_deg
+from whitepoint.spectra.grid import angle_deg
 from whitepoint.studies.grayness import grayness_white_point
 from whitepoint.studies.illuminants import camera_colours
 from whitepoint.studies.regressors import Regressor, check_enough, cross_validated_errors_deg, folds
 from whitepoint.studies.scenes import Scenes
 from whitepoint.studies.sensors import SensorDesign, noise_source
+from whitepoint.training.photo_sets import LinearImage
 
 Errors = dict[str, Floats]  # for each method, each scene's angular error in degrees
 

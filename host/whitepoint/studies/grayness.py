@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy import ndimage
 
-from whitepoint.spectra.grid import Floats
+from whitepoint.arrays import Floats
 
 GREY_SHARE = 0.001
 WINDOW_PX = 7

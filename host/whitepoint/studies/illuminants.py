@@ -4,8 +4,9 @@ from functools import cache
 
 import numpy as np
 
+from whitepoint.arrays import Floats
 from whitepoint.spectra.daylight import cie_daylight
-from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM, Floats, angle_deg
+from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM, angle_deg
 from whitepoint.spectra.lamps import light_spectrum
 from whitepoint.spectra.science import colour
 from whitepoint.spectra.shapes import blackbody

@@ -2,15 +2,15 @@
 
 import numpy as np
 
+from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
 from whitepoint.estimation.camera import Camera
-from whitepoint.formats.photo_sets import Photos, read_photos
-from whitepoint.formats.text import FilePath
 from whitepoint.progress import shown
-from whitepoint.spectra.grid import Floats
 from whitepoint.studies.illuminants import angles_to_library_deg, camera_colours, lights_with_white_points
 from whitepoint.studies.reflectances import GREY, TOLERANCE, ReflectanceRecovery, reflectance_library
 from whitepoint.studies.scenes import Scenes, sensitivities_of
+from whitepoint.textio.text import FilePath
+from whitepoint.training.photo_sets import Photos, read_photos
 
 PIXELS_PER_IMAGE = 8192
 # A mean colour stands for many pixels. Converted alone, it would take on the quirks of two library samples,

@@ -7,14 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import ConvexHull, KDTree
 
+from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
-from whitepoint.formats.spectra import read_spectra
-from whitepoint.formats.text import FilePath
-from whitepoint.spectra.grid import VISIBLE, VISIBLE_NM, WAVELENGTHS_NM, Floats
+from whitepoint.spectra.files import read_spectra
+from whitepoint.spectra.grid import VISIBLE, VISIBLE_NM, WAVELENGTHS_NM
 from whitepoint.spectra.observer import observer
 from whitepoint.spectra.science import colour
 from whitepoint.spectra.surfaces import continue_reflectance, measured_reflectances
 from whitepoint.studies.illuminants import camera_colours
+from whitepoint.textio.text import FilePath
 
 TOLERANCE = 1e-3
 EPSILON = 1e-6

@@ -14,8 +14,9 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import KFold, ParameterGrid
 from sklearn.neural_network import MLPRegressor
 
+from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
-from whitepoint.spectra.grid import Floats, angle_deg
+from whitepoint.spectra.grid import angle_deg
 
 FOLDS = 3
 MIN_SCENES = 12

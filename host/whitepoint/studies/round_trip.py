@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
-from whitepoint.spectra.grid import WAVELENGTHS_NM, Floats
+from whitepoint.spectra.grid import WAVELENGTHS_NM
 from whitepoint.spectra.surfaces import colour_checker
 from whitepoint.studies.reflectances import MIN_SAMPLES, ReflectanceRecovery
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
 from whitepoint.estimation.camera import Camera
-from whitepoint.spectra.grid import Floats
 from whitepoint.spectra.observer import default_sensitivities
 from whitepoint.studies.illuminants import camera_colours
 from whitepoint.training.lights import generate_lights

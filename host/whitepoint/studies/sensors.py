@@ -6,8 +6,9 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
+from whitepoint.arrays import Floats
 from whitepoint.chips import CHANNELS, chip_named
-from whitepoint.spectra.grid import STEP_NM, Floats
+from whitepoint.spectra.grid import STEP_NM
 from whitepoint.spectra.responses import nominal_response
 from whitepoint.spectra.shapes import bell
 

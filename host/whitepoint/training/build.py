@@ -1,15 +1,15 @@
 """From a recipe to a model file's bytes."""
 
-from dataclasses import asdict
 from importlib.metadata import version
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from whitepoint.estimation.colorimetry import Colorimetry
+from whitepoint.arrays import Floats
 from whitepoint.estimation.model import FORMAT_VERSION, Model
-from whitepoint.spectra.grid import Floats, angle_deg
-from whitepoint.spectra.units import Design
+from whitepoint.spectra.grid import angle_deg
+from whitepoint.spectra.observer import default_sensitivities
+from whitepoint.spectra.tolerances import Design
 from whitepoint.training import tables
 from whitepoint.training.change_classifier import fit_change_classifier
 from whitepoint.training.draws import Draws
@@ -46,13 +46,12 @@ def build_model(
             "mode": recipe.mode,
             "channels": design.channels,
             "recipe": record,
-            "colorimetry": asdict(Colorimetry.from_colour_science()),
             "tables": model_tables,
         }
         for name, quantised in (("float32", False), ("int8", True)):
             model = Model.from_bytes(export_model(layers, whitening, familiarity, metadata, quantised))
             spectra = _spectra(model, survey)
-            camera = model.colorimetry.camera_sensitivities.T
+            camera = default_sensitivities().T
             record[f"{name}_mean_error_deg"] = round(
                 float(angle_deg(spectra @ camera, survey.spectrum @ camera).mean()), 4
             )

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
+from whitepoint.arrays import Floats
 from whitepoint.estimation.calibration import context_size, unit_context
 from whitepoint.estimation.unit_fit import fit_units
-from whitepoint.spectra.grid import WAVELENGTHS_NM, Floats
+from whitepoint.spectra.grid import WAVELENGTHS_NM
 from whitepoint.spectra.references import Reference
-from whitepoint.spectra.units import Design, random_units
+from whitepoint.spectra.tolerances import Design, random_units
 from whitepoint.training.draws import share_of
 
 _CALIBRATED_SHARE = 0.5

@@ -8,9 +8,9 @@ from sklearn.decomposition import PCA
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
+from whitepoint.arrays import Floats
 from whitepoint.estimation.light_change import compare, describe
 from whitepoint.estimation.model import BOUND_DEG, Model
-from whitepoint.spectra.grid import Floats
 from whitepoint.training.samples import SAMPLES_PER_UNIT, Sampler
 
 _HIDDEN_NEURONS = 40

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM, Floats
+from whitepoint.arrays import Floats
+from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM
 from whitepoint.spectra.observer import observer, planckian_uv
 
 _MIREDS = np.linspace(20, 700, 137)

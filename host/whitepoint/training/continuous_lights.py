@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from whitepoint.arrays import Floats
 from whitepoint.spectra.daylight import cie_daylight
-from whitepoint.spectra.grid import WAVELENGTHS_NM, Floats
+from whitepoint.spectra.grid import WAVELENGTHS_NM
 from whitepoint.spectra.shapes import WATER_VAPOUR_DEPTH, band, bell, blackbody, edge, tilt
 from whitepoint.training.draws import Draws
 

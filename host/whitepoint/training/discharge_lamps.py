@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from whitepoint.spectra.grid import Floats
+from whitepoint.arrays import Floats
 from whitepoint.spectra.shapes import band, bell, blackbody, edge, lines
 from whitepoint.training.chromaticity import (
     binned_duvs,

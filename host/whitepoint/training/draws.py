@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from whitepoint.spectra.grid import STEP_NM, WAVELENGTHS_NM, Floats
+from whitepoint.arrays import Floats
+from whitepoint.spectra.grid import STEP_NM, WAVELENGTHS_NM
 from whitepoint.spectra.shapes import bell
 
 

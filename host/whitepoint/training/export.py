@@ -8,8 +8,8 @@ import onnx
 from numpy.typing import ArrayLike
 from onnx import TensorProto, helper, numpy_helper
 
+from whitepoint.arrays import Floats
 from whitepoint.estimation.calibration import context_size
-from whitepoint.spectra.grid import Floats
 from whitepoint.spectra.observer import observer
 from whitepoint.training.features import SHARE_FLOOR, Whitening
 from whitepoint.training.network import Layers

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from whitepoint.spectra.grid import Floats
+from whitepoint.arrays import Floats
 from whitepoint.training.samples import Batch
 
 # Added to each channel's share of the total, so that a channel at zero has a logarithm.

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from whitepoint.spectra.grid import WAVELENGTHS_NM, Floats
+from whitepoint.arrays import Floats
+from whitepoint.spectra.grid import WAVELENGTHS_NM
 from whitepoint.spectra.lamps import light_spectrum
 from whitepoint.spectra.shapes import band, bell, edge, lines
 from whitepoint.training.chromaticity import (

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from whitepoint.spectra.grid import WAVELENGTHS_NM, Floats
+from whitepoint.arrays import Floats
+from whitepoint.spectra.grid import WAVELENGTHS_NM
 from whitepoint.spectra.lamps import lamp_kind, measured_lamps
 from whitepoint.spectra.shapes import edge, tilt
 from whitepoint.training import continuous_lights, discharge_lamps, leds

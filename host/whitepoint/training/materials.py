@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from whitepoint.spectra.grid import WAVELENGTHS_NM, Floats
+from whitepoint.arrays import Floats
+from whitepoint.spectra.grid import WAVELENGTHS_NM
 from whitepoint.spectra.shapes import band, bell, edge, tilt
 from whitepoint.spectra.surfaces import kubelka_munk, leaf
 from whitepoint.training.draws import Draws

@@ -6,7 +6,7 @@ import numpy as np
 import sklearn
 from sklearn.neural_network import MLPRegressor
 
-from whitepoint.spectra.grid import Floats
+from whitepoint.arrays import Floats
 from whitepoint.training.features import Whitening
 from whitepoint.training.objective import BANDS, BOUND, LEVEL, OUTPUTS, Objective
 from whitepoint.training.recipe import Recipe

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.cluster import KMeans
 
-from whitepoint.spectra.grid import Floats
+from whitepoint.arrays import Floats
 
 _CLUSTERS = 20
 _STRANGEST_SHARE = 0.001

@@ -5,7 +5,8 @@ They are logarithms: of 81 powers (a softmax makes them a spectrum), the error b
 
 import numpy as np
 
-from whitepoint.spectra.grid import VISIBLE_NM, Floats
+from whitepoint.arrays import Floats
+from whitepoint.spectra.grid import VISIBLE_NM
 from whitepoint.spectra.observer import default_sensitivities, observer
 from whitepoint.spectra.science import colour
 from whitepoint.training.samples import Batch

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
+from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
-from whitepoint.formats.spectra import Spectrum, read_spectra
-from whitepoint.formats.text import FilePath
 from whitepoint.spectra.continuation import continue_spectrum
-from whitepoint.spectra.grid import STEP_NM, Floats, resample
+from whitepoint.spectra.files import Spectrum, read_spectra
+from whitepoint.spectra.grid import STEP_NM, resample
 from whitepoint.spectra.surfaces import continue_reflectance
-from whitepoint.spectra.units import Design
+from whitepoint.spectra.tolerances import Design
+from whitepoint.textio.text import FilePath
 from whitepoint.training.recipe import OwnData
 
 FEWEST_CHANNELS, MOST_CHANNELS = 3, 64
@@ -22,17 +23,9 @@ def read_own_data(
     lamps: Sequence[FilePath] = (),
     reflectances: Sequence[FilePath] = (),
     photos: FilePath | None = None,
-    camera: str | None = None,
-    images: FilePath | None = None,
+    photo_pairs: tuple[Floats, Floats] | None = None,
 ) -> OwnData:
-    """`photos`, its `images` and its `camera` file are as for `studies.photo_spectra`."""
-    photo_pairs = None
-    if photos is not None:
-        if camera is None:
-            raise InputError("--photos needs --camera: the sensitivities of the camera that took them")
-        from whitepoint.studies.photo_spectra import photo_spectra
-
-        photo_pairs = photo_spectra(photos, camera, images=images)
+    """`photo_pairs` are the lights and mean reflectances that were recovered from `photos`."""
     return OwnData(
         _stack([continue_spectrum(s.wavelengths_nm, s.values) for s in _every_spectrum(lamps)]),
         _stack([continue_reflectance(s.wavelengths_nm, s.values) for s in _every_spectrum(reflectances)]),

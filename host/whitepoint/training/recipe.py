@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from whitepoint.spectra.grid import Floats
+from whitepoint.arrays import Floats
 
 
 @dataclass(frozen=True)

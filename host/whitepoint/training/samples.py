@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
+from whitepoint.arrays import Floats
 from whitepoint.estimation.model import conditions_of
-from whitepoint.spectra.grid import VISIBLE, Floats
+from whitepoint.spectra.grid import VISIBLE
 from whitepoint.spectra.lamps import illuminance_lux
-from whitepoint.spectra.units import Design
+from whitepoint.spectra.tolerances import Design
 from whitepoint.training import lights, materials, scenes
 from whitepoint.training.calibrated_units import generate_units
 from whitepoint.training.chromaticity import unit_luminance

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.random import Generator
 
+from whitepoint.arrays import Floats
 from whitepoint.estimation.estimator import MOST_VIEWS
-from whitepoint.spectra.grid import VISIBLE, Floats, angle_deg
+from whitepoint.spectra.grid import VISIBLE, angle_deg
 from whitepoint.spectra.observer import default_sensitivities
 from whitepoint.spectra.shapes import edge
 from whitepoint.spectra.surfaces import reflectance_sets

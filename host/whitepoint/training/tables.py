@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from whitepoint.arrays import Floats
 from whitepoint.estimation.fallback import Fallback
-from whitepoint.spectra.grid import VISIBLE, VISIBLE_NM, Floats, angle_deg
+from whitepoint.spectra.grid import VISIBLE, VISIBLE_NM, angle_deg
 from whitepoint.spectra.observer import default_sensitivities, observer
 from whitepoint.spectra.shapes import bell
-from whitepoint.spectra.units import Design
+from whitepoint.spectra.tolerances import Design
 from whitepoint.training.draws import Draws
 from whitepoint.training.objective import COVERAGE
 from whitepoint.training.samples import Batch

@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from whitepoint.formats.answers import read_answers as read_answers
-    from whitepoint.formats.profile import read_profile as read_profile
+    from whitepoint.vision.answer_file import read_answers as read_answers
     from whitepoint.vision.answers import Answers as Answers
     from whitepoint.vision.joint import fit as fit
     from whitepoint.vision.profile import Profile as Profile
+    from whitepoint.vision.profile_file import read_profile as read_profile
     from whitepoint.vision.published import fit_published as fit_published
     from whitepoint.vision.queries import next_query as next_query
     from whitepoint.vision.recolouring import lookup_table as lookup_table

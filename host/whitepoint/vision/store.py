@@ -5,9 +5,9 @@ from itertools import count
 from pathlib import Path
 
 from whitepoint.errors import InputError
-from whitepoint.formats.profile import read_profile, read_sitting, write_profile, write_sitting
 from whitepoint.locations import user_folder
 from whitepoint.vision.profile import Profile
+from whitepoint.vision.profile_file import read_profile, read_sitting, write_profile, write_sitting
 from whitepoint.vision.sitting import Sitting
 
 # Prefixes, because Windows reserves names such as "con" whatever their suffix.

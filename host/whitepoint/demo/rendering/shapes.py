@@ -10,7 +10,7 @@ from scipy.ndimage import map_coordinates
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
-from whitepoint.spectra.grid import Floats
+from whitepoint.arrays import Floats
 
 TOUCH_M = 4e-5
 MAX_STEPS = 64

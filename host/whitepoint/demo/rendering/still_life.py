@@ -8,9 +8,9 @@ from itertools import pairwise
 import numpy as np
 from scipy.ndimage import map_coordinates
 
+from whitepoint.arrays import Floats
 from whitepoint.demo.rendering.shapes import Finish, Solid, World, box, column, lathe, leaf, rod
 from whitepoint.demo.scene import WALL
-from whitepoint.spectra.grid import Floats
 from whitepoint.spectra.surfaces import colour_checker
 
 PATCHES = list(colour_checker())

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.stats import qmc
 from tqdm import tqdm
 
+from whitepoint.arrays import Floats
 from whitepoint.demo.rendering.shapes import World, column, dot, unit
-from whitepoint.spectra.grid import Floats
 
 EYE, TARGET, FRAME_WIDTH = column((0.0, 0.37, 1.55)), column((0.0, 0.176, 0.1)), 0.55
 TOWARDS_LAMP, LAMP_SPREAD, LAMP_STRENGTH = unit(column((-0.7, 0.36, 0.66))), 0.022, 1.1

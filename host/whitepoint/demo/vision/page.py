@@ -12,8 +12,8 @@ from flask.typing import ResponseReturnValue
 from whitepoint.demo.owner import is_owner
 from whitepoint.demo.vision.diagram import diagram
 from whitepoint.errors import InputError
-from whitepoint.formats.answers import write_answers
 from whitepoint.vision import store
+from whitepoint.vision.answer_file import write_answers
 from whitepoint.vision.room import Room
 from whitepoint.vision.sitting import EXTRA_ROUNDS, MOST_ROUNDS, PRACTICE_TRIALS, ROUND_TRIALS, Sitting
 

@@ -1,0 +1,15 @@
+from .device.reading import Reading as Reading
+from .errors import CalibrationError as CalibrationError
+from .errors import DeviceError as DeviceError
+from .errors import InputError as InputError
+from .errors import WhitepointError as WhitepointError
+from .estimation.calibration import Calibration as Calibration
+from .estimation.camera import Camera as Camera
+from .estimation.estimator import Estimator as Estimator
+from .estimation.light import Light as Light
+from .estimation.light import Lights as Lights
+from .estimation.status import Status as Status
+from .formats.exports import write_spectrum as write_spectrum
+from .formats.readings import read_readings as read_readings
+from .sensor import Sensor as Sensor
+from .sensor import connect as connect

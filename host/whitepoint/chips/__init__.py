@@ -1,0 +1,17 @@
+"""The registry of supported chips. Each chip's module holds all that the host knows of it."""
+
+from whitepoint.chips.as7341 import AS7341
+from whitepoint.chips.as7343 import AS7343
+from whitepoint.chips.description import Chip
+from whitepoint.errors import InputError
+
+CHIPS: dict[str, Chip] = {chip.name: chip for chip in (AS7341, AS7343)}
+CHANNELS = {name: chip.channels for name, chip in CHIPS.items()}
+MODES = ("scene", "incident")
+
+
+def chip_named(name: str) -> str:
+    """The key of `CHIPS` for a chip's name in any letter case."""
+    if name.lower() not in CHIPS:
+        raise InputError(f"unknown sensor {name!r}; choose {' or '.join(CHIPS)}")
+    return name.lower()

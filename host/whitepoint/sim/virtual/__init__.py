@@ -1,0 +1,1 @@
+"""The virtual board: the unchanged firmware under CPython, on an emulated chip."""

@@ -1,0 +1,1 @@
+"""Text, numbers, tables and safe output. Knows no colour."""
