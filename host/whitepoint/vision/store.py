@@ -1,8 +1,10 @@
 """This user's profiles and tests, in a folder that only they can open."""
 
 import re
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from whitepoint.errors import InputError
 from whitepoint.locations import user_folder
@@ -12,6 +14,33 @@ from whitepoint.vision.sitting import Sitting
 
 # Prefixes, because Windows reserves names such as "con" whatever their suffix.
 _PROFILE, _SITTING = "profile-", "test-"
+
+
+@dataclass(frozen=True)
+class Person:
+    """All that is stored under one name."""
+
+    name: str
+    profile: Profile | None = None
+    sitting: Sitting | None = None  # None for a profile that was fitted from a file
+    problem: str = ""  # why one of the two files cannot be read
+
+
+def people() -> list[Person]:
+    """Everyone, finished or not, newest first. A damaged file is named in `problem`, and hides no one."""
+    return [_person(name) for name in dict.fromkeys(_names(_PROFILE) + _names(_SITTING))]
+
+
+def _person(name: str) -> Person:
+    found: list[Any] = []
+    problem = ""
+    for path, read in zip(_files(name), (read_profile, read_sitting), strict=True):
+        try:
+            found.append(read(path) if path.exists() else None)
+        except (InputError, OSError) as error:
+            found.append(None)
+            problem = str(error)
+    return Person(next((each.name for each in found if each), name), *found, problem)
 
 
 def profile_names() -> list[str]:
