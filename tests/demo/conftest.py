@@ -1,9 +1,11 @@
 from contextlib import ExitStack
 
 import pytest
+from selenium.common import StaleElementReferenceException
+from selenium.webdriver.support.wait import WebDriverWait
 
-from tests.fixtures.browser import chromium
-from tests.fixtures.programs import require_program
+from tests.fixtures.browser import chromium, firefox, firefox_path
+from tests.fixtures.programs import require_program, unavailable
 from whitepoint.demo.instrument import Instrument
 from whitepoint.demo.launch import open_source
 from whitepoint.demo.owner import owner_query
@@ -38,6 +40,50 @@ def open_page(browser):
 
         yield open_app
     assert not faults
+
+
+@pytest.fixture(scope="session")
+def firefox_driver():
+    require_program("geckodriver")
+    firefox_path() or unavailable("firefox is not on PATH")
+    with firefox() as driver:
+        yield driver
+
+
+class FirefoxPage:
+    """The few things that tests do in Firefox. Each waits for its CSS selector."""
+
+    def __init__(self, driver):
+        self.driver = driver
+
+    def until(self, condition):
+        patience = WebDriverWait(self.driver, 90, 0.1, [StaleElementReferenceException])
+        return patience.until(lambda _: condition())
+
+    def find(self, selector, text=""):
+        """The first shown element that has this text in it."""
+
+        def matches():
+            found = self.driver.find_elements("css selector", selector)
+            return [each for each in found if each.is_displayed() and text in each.text]
+
+        return self.until(matches)[0]
+
+    def evaluate(self, function, argument=None):
+        return self.driver.execute_script(f"return ({function})(arguments[0])", argument)
+
+
+@pytest.fixture
+def open_in_firefox(firefox_driver):
+    """Serve an app and open it in Firefox, as its owner."""
+    with ExitStack() as stack:
+
+        def open_app(app, path="/"):
+            firefox_driver.get(stack.enter_context(running(app)) + path + owner_query(app))
+            stack.callback(firefox_driver.get, "about:blank")
+            return FirefoxPage(firefox_driver)
+
+        yield open_app
 
 
 @pytest.fixture
