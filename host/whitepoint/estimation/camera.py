@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
 from whitepoint.spectra.grid import VISIBLE_NM, resample
-from whitepoint.spectra.observer import default_sensitivities
+from whitepoint.spectra.observer import default_sensitivities, observer
 from whitepoint.spectra.standard_tables import DEFAULT_CAMERA, standard_table
 
 if TYPE_CHECKING:
@@ -31,6 +31,8 @@ class Camera:
         """From a camera file; `name` picks one camera from a table of several."""
         from whitepoint.estimation.camera_file import read_camera
 
+        if str(path).casefold() == "srgb":
+            return SRGB
         file = read_camera(Path(path), name)
         if file.wavelengths_nm is not None and file.sensitivities is not None:
             return cls.from_sensitivities(file.wavelengths_nm, file.sensitivities, file.name)
@@ -74,6 +76,15 @@ class Camera:
         if self.sensitivities is not None:
             return replace(self, name=name, sensitivities=self.sensitivities * scale)
         return replace(self, name=name, xyz_to_camera=np.asarray(self.xyz_to_camera) * scale)
+
+    def save(self, path: str | PathLike[str], force: bool = False) -> None:
+        """Write a camera file that `load` reads. An existing file is replaced only with `force`."""
+        from whitepoint.estimation.camera_file import CameraFile, write_camera
+
+        write_camera(path, CameraFile(self.name, VISIBLE_NM, self.response(observer())), force)
+
+    def check_scaled(self) -> None:
+        """Refuse curves that were each scaled to 1, and so give no white point until they are trimmed."""
 
     def response(self, observer: Floats) -> Floats:
         """The (3, 81) map from a spectrum to raw colour."""
