@@ -23,8 +23,8 @@ def test_the_temperature_of_a_standard_light(run_cli, chip, light):
 def test_a_person_is_told_the_set_up_and_the_same_numbers(run_cli):
     arguments = "read", "--port", "sim://as7343?clock=fast&light=A&noise=0"
     printed, row = run_cli(*arguments).stdout, json.loads(run_cli(*arguments, "--format", "json").stdout)
-    assert printed.startswith("Simulated AS7343, scene mode, uncalibrated, camera Nikon 5100")
-    assert f"{row['cct_k']} K" in printed and f"r {row['red_gain']:.4f}"[:-2] in printed
+    assert printed.startswith("Simulated AS7343, scene mode, uncalibrated, camera linear sRGB")
+    assert f"{row['cct_k']} K" in printed and f"red {row['red_gain']:.4f}"[:-2] in printed
     assert "Reflected light" in printed and "lux" not in row
 
 

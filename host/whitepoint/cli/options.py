@@ -4,15 +4,12 @@ import math
 from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from whitepoint.chips import MODES
 from whitepoint.cli.camera_options import camera_option
-
-if TYPE_CHECKING:
-    pass
 
 NO_CALIBRATION = "none"
 Command = Callable[..., Any]
@@ -62,6 +59,30 @@ def with_options(*options: Callable[[Command], Command]) -> Callable[[Command], 
     return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
+def _extra_option(flag: str, group: str, help_text: str) -> Callable[[Command], Command]:
+    """A flag that adds a group of `formats.quantities` to the command's parameter `extras`."""
+
+    def add(context: click.Context, parameter: click.Parameter, wanted: bool) -> None:
+        context.params["extras"] = context.params.get("extras", ()) + (group,) * wanted
+
+    return click.option(flag, is_flag=True, expose_value=False, callback=add, help=help_text)
+
+
+# These give a command the parameters camera, model, style and extras.
+row_options = with_options(
+    camera_option,
+    model_option,
+    format_option,
+    _extra_option(
+        "--quality",
+        "quality",
+        "Add CRI Ra, TM-30 Rf and Rg and SSI with their bounds, PPFD and melanopic EDI. Needs incident mode.",
+    ),
+    _extra_option(
+        "--colour-matrix", "matrix", "Add the matrix from the camera's balanced raw to linear sRGB."
+    ),
+    _extra_option("--with-spectrum", "spectrum", "Add the estimated spectrum to each row, 380 to 780 nm."),
+)
 estimate_options = with_options(camera_option, model_option, format_option, with_spectrum_option)
 page_options = with_options(
     click.option(

@@ -14,13 +14,13 @@ from whitepoint.formats.estimates import Setup
 
 @click.command(epilog="Example: whitepoint read --port 'sim://as7343?light=FL2' --mode incident")
 @board_options.sensor_options
-@options.estimate_options
+@options.row_options
 @click.option("--count", type=click.IntRange(min=1), default=1, help="How many separate estimates to take.")
 @saving_options
 def command(
     camera: Camera | None,
     style: str,
-    with_spectrum: bool,
+    extras: tuple[str, ...],
     count: int,
     save_spectrum: Path | None,
     grey_card: tuple[float, float, float] | None,
@@ -37,10 +37,10 @@ def command(
         setup = Setup(sensor.estimator, camera, sensor.simulated)
         if saving:
             setup = saving.save(light, setup)
-        if style == "table" and count == 1 and not with_spectrum:
-            print_light(light, setup)
+        if style == "table" and count == 1 and "spectrum" not in extras:
+            print_light(light, setup, extras)
             return
-        rows = start_rows(style, setup, with_spectrum)
+        rows = start_rows(style, setup, extras)
         rows.write(light)
         for _ in range(count - 1):
             rows.write(sensor.read())

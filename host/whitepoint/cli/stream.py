@@ -14,18 +14,23 @@ from whitepoint.formats.estimates import Setup
 
 @click.command(epilog="Example: whitepoint stream --port sim://as7343 --count 20 --format csv")
 @board_options.sensor_options
-@options.estimate_options
+@options.row_options
 @board_options.count_option
 @click.option("--raw", is_flag=True, help="Print each reading's own estimate, not fused with earlier ones.")
 def command(
-    camera: Camera | None, style: str, with_spectrum: bool, count: int | None, raw: bool, **connection: Any
+    camera: Camera | None,
+    style: str,
+    extras: tuple[str, ...],
+    count: int | None,
+    raw: bool,
+    **connection: Any,
 ) -> None:
     """Print an estimate for each of a board's readings.
 
     Successive estimates are fused: steady while the view moves, and quick when the light changes.
     """
     with board_options.open_sensor(**connection) as sensor, suppress(KeyboardInterrupt):
-        rows = start_rows(style, Setup(sensor.estimator, camera, sensor.simulated), with_spectrum)
+        rows = start_rows(style, Setup(sensor.estimator, camera, sensor.simulated), extras)
         for light in islice(sensor.stream(smooth=not raw), count):
             if light.reading.missed:
                 click.echo(f"Readings lost before the next row: {light.reading.missed}", err=True)

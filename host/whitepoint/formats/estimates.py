@@ -1,37 +1,20 @@
 """Estimates as rows: the columns of `read`, `stream`, `estimate` and the live page's export."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TextIO
 
-import numpy as np
-
-from whitepoint.spectra.grid import VISIBLE_NM
+from whitepoint.estimation.camera import SRGB, Camera
+from whitepoint.estimation.light import Light, Lights
+from whitepoint.formats.quantities import numbers, quantities, with_spreads
 from whitepoint.textio.output import RowWriter, local_time_text
 from whitepoint.textio.tables import name_key
 
 if TYPE_CHECKING:
-    from whitepoint.estimation.camera import Camera
     from whitepoint.estimation.estimator import Estimator
-    from whitepoint.estimation.light import Light, Lights
 
-LEVEL_NAMES = {"incident": "lux", "scene": "reflected_lux"}
-_SPECTRUM_NAMES = [f"estimated_{nm:g}nm" for nm in VISIBLE_NM]
-_NUMBER_FORMATS: dict[str, str | int] = {
-    **dict.fromkeys(_SPECTRUM_NAMES, 8),
-    **dict.fromkeys(["x", "y", "duv", "r", "g", "b", "red_gain", "blue_gain"], 5),
-    **dict.fromkeys(LEVEL_NAMES.values(), 3),
-    "cct_k": "%.0f",
-    "uncertainty_deg": 3,
-}
-_TABLE_NUMBER_FORMATS = {
-    **_NUMBER_FORMATS,
-    **dict.fromkeys(["x", "y", "r", "g", "b", "red_gain", "blue_gain"], "%.4f"),
-    **dict.fromkeys(_SPECTRUM_NAMES, "%.5f"),
-    "duv": "%+.4f",
-    **dict.fromkeys(LEVEL_NAMES.values(), "%.1f"),
-    "uncertainty_deg": "%.1f",
-}
+# Scripts may take these by position, so they lead in this order. Every other column follows them.
+_LEADING = "x y cct_k duv r g b uncertainty_deg status lux reflected_lux red_gain blue_gain".split()  # noqa: SIM905
 
 
 @dataclass(frozen=True)
@@ -39,12 +22,12 @@ class Setup:
     """What a set of estimates was made with."""
 
     estimator: "Estimator"
-    camera: "Camera | None" = None
+    camera: Camera | None = None
     simulated: bool | None = None  # None when a table of readings does not say
 
     @property
     def camera_name(self) -> str:
-        return self.camera.name if self.camera else "linear sRGB"
+        return (self.camera or SRGB).name
 
     @property
     def calibration_name(self) -> str:
@@ -62,9 +45,15 @@ class Setup:
 class EstimateWriter:
     """Writes one row for each estimate. In CSV and JSON, each row also names its set-up."""
 
-    def __init__(self, stream: TextIO, style: str, setup: Setup, with_spectrum: bool = False) -> None:
-        self._rows = RowWriter(stream, style, _TABLE_NUMBER_FORMATS if style == "table" else _NUMBER_FORMATS)
-        self._setup, self._with_spectrum = setup, with_spectrum
+    def __init__(self, stream: TextIO, style: str, setup: Setup, extras: Collection[str] = ()) -> None:
+        """`extras` are groups of `quantities` to add to the usual ones."""
+        self._camera, self._quantities = setup.camera, with_spreads(quantities(setup.estimator.mode, extras))
+        number_formats = {
+            name: quantity.shown if style == "table" else quantity.stored
+            for quantity in self._quantities
+            for name in quantity.names
+        }
+        self._rows = RowWriter(stream, style, number_formats)
         self._labels: dict[str, object] = {}
         if style != "table":
             self._labels = {
@@ -75,18 +64,19 @@ class EstimateWriter:
             if setup.simulated is not None:
                 self._labels["simulated"] = setup.simulated
 
-    def write(self, light: "Light") -> None:
-        """One estimate, with the time and flicker of its reading if it has one."""
+    def write(self, light: Light, more: Mapping[str, Any] | None = None) -> None:
+        """One estimate, with the time and flicker of its reading if it has one, and then `more` columns."""
         row = self._columns(light)
         if (reading := light.reading) is not None:
             row = {"time": local_time_text(reading.time), **row, "flicker_hz": reading.flicker_hz}
-        self._rows.write(row)
+        self._rows.write({**row, **(more or {})})
 
-    def write_batch(self, lights: "Lights", carried: Mapping[str, Any], level_known: bool = True) -> None:
-        """Estimates after columns of the user's own, which get the prefix input_ where a name is taken."""
-        ours = self._columns(lights)
-        if not level_known:
-            ours[LEVEL_NAMES[lights.mode]] = None
+    def write_batch(self, lights: Lights, carried: Mapping[str, Any], level_known: bool = True) -> None:
+        """Estimates after columns of the user's own, which get the prefix input_ where a name is taken.
+
+        Without `level_known`, the counts have no known scale, and lux and its like are left empty.
+        """
+        ours = self._columns(lights, level_known)
         theirs: dict[str, Any] = {}
         for name, column in carried.items():
             if name_key(name) in ours:
@@ -95,32 +85,13 @@ class EstimateWriter:
             theirs[name] = column
         self._rows.write(theirs | ours)
 
-    def _columns(self, light: "Light | Lights") -> dict[str, Any]:
-        camera = self._setup.camera
-        x, y = _parts(light.xy, 2)
-        r, g, b = _parts(light.white_point(camera), 3)
-        columns = {
-            "x": x,
-            "y": y,
-            "cct_k": light.cct_k,
-            "duv": light.duv,
-            "r": r,
-            "g": g,
-            "b": b,
-            "uncertainty_deg": light.uncertainty_in(camera),
-            "status": light.status,
-            LEVEL_NAMES[light.mode]: light.lux_at_sensor,
-            "red_gain": 1 / r,
-            "blue_gain": 1 / b,
-            **self._labels,
-        }
-        if self._with_spectrum:
-            columns.update(zip(_SPECTRUM_NAMES, _parts(light.spectrum, len(VISIBLE_NM)), strict=True))
-        return columns
-
-
-def _parts(values: Any, count: int) -> Any:
-    """The components of one light's tuple or of a batch's array; NaN when there is no answer."""
-    if values is None:
-        return [np.nan] * count
-    return values.T if isinstance(values, np.ndarray) else values
+    def _columns(self, light: Light | Lights, level_known: bool = True) -> dict[str, Any]:
+        columns: dict[str, Any] = {"status": light.status}
+        for quantity in self._quantities:
+            if quantity.is_level and not level_known:
+                columns |= dict.fromkeys(quantity.names)
+            else:
+                columns |= numbers(quantity, light, self._camera)
+        scale = "calibrated" if light.level_calibrated else "relative"
+        leading = {name: columns[name] for name in _LEADING if name in columns}
+        return leading | columns | {"level_scale": scale if level_known else None} | self._labels
