@@ -1,3 +1,4 @@
+import time
 from itertools import islice
 
 import numpy as np
@@ -98,3 +99,59 @@ def test_a_failed_connection_closes_the_board():
         whitepoint.connect(board, mode="reflective")
     with pytest.raises(whitepoint.DeviceError, match="closed"):
         board.read()
+
+
+def wait_for(condition):
+    deadline_s = time.monotonic() + 20
+    while not (found := condition()):
+        assert time.monotonic() < deadline_s
+        time.sleep(0.005)
+    return found
+
+
+def test_latest_never_waits_and_gives_nothing_stale():
+    with whitepoint.connect("sim://as7343?light=A", mode="incident", frames=1) as sensor:
+        assert sensor.latest() is None  # a frame takes 160 ms
+        assert wait_for(sensor.latest).cct_k == pytest.approx(2856, rel=0.05)
+        assert sensor.read().cct_k == pytest.approx(2856, rel=0.05)
+
+        sensor.board.port.unplug()
+        wait_for(lambda: sensor.problem)
+        assert sensor.latest() is None and "unplugged" in sensor.problem
+
+        sensor.board.port.set_irradiance(at_lux(light_spectrum("D65"), 300))
+        sensor.board.port.plug()
+        assert wait_for(sensor.latest).cct_k == pytest.approx(6504, rel=0.05)
+    assert sensor.latest() is None
+
+
+def test_after_a_fault_a_reading_is_marked_and_another_board_is_refused():
+    sensor = connect()
+    sensor.read()
+
+    def replug(unique_id):
+        sensor.board.port.unplug()
+        with pytest.raises(whitepoint.DeviceError, match="unplugged"):
+            sensor.read()
+        sensor.board.port.board.unique_id = unique_id
+        sensor.board.port.plug()
+
+    replug(bytes.fromhex(sensor.board_id))
+    assert [sensor.read().reading.flags for _ in range(2)] == [("resumed",), ()]
+    replug(b"stranger")
+    for _ in range(2):
+        with pytest.raises(whitepoint.DeviceError, match="another board"):
+            sensor.read()
+
+
+def test_a_virtual_board_tells_the_light_that_it_was_asked_for():
+    sensor = connect("light=FL2&lux=200&scene=foliage")
+    name, spectrum, lux = sensor.simulated_light
+    assert (name, lux) == ("FL2", 200) and np.array_equal(spectrum, light_spectrum("FL2"))
+    sensor.board.port.set_irradiance(at_lux(light_spectrum("D65"), 300))
+    assert sensor.simulated_light is None
+
+
+def test_an_unknown_scheme_is_refused():
+    with pytest.raises(whitepoint.InputError, match="i2c://, listen://, sim://"):
+        whitepoint.connect("simm://as7343")

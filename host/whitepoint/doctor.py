@@ -10,11 +10,11 @@ from itertools import islice
 import numpy as np
 
 from whitepoint import calibration_store
+from whitepoint.chips import CHIPS
 from whitepoint.device.board import Board
 from whitepoint.device.errors import NoBoardError, PortBusyError, PortPermissionError
 from whitepoint.device.flashing.images import image_advice
 from whitepoint.device.flashing.uf2_drive import find_drives
-from whitepoint.device.protocol import STEP_MS
 from whitepoint.device.reading import Reading
 from whitepoint.errors import DeviceError, WhitepointError
 from whitepoint.estimation.calibration import Calibration
@@ -120,7 +120,13 @@ def _clipping(reading: Reading) -> Finding:
             "clipping", Verdict.FAILED, f"the sensor is saturated at gain {reading.gain:g}", remedy
         )
     # A converter counts at most once in each step, so only a lower gain gives more room.
-    headroom = reading.gain / _LOWEST_GAIN * reading.integration_ms / STEP_MS / max(reading.counts.max(), 1)
+    headroom = (
+        reading.gain
+        / _LOWEST_GAIN
+        * reading.integration_ms
+        / CHIPS[reading.chip].step_ms
+        / max(reading.counts.max(), 1)
+    )
     if headroom < _LEAST_HEADROOM:
         return Finding("clipping", Verdict.WARNING, f"{headroom - 1:.0%} more light would clip", remedy)
     room = "over 100" if headroom > 100 else f"{headroom:.0f}"

@@ -134,7 +134,7 @@ def test_no_sensor_is_one_line_and_frees_the_port(run_cli):
         result = run_cli("read", "--port", name)
         open_serial(name).close()
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)
-    assert "finds no AS7341 or AS7343" in result.stderr
+    assert "finds no sensor" in result.stderr
 
 
 @pytest.mark.parametrize(

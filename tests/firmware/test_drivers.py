@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from tests.sim.rig import MS, Rig, both_chips
+from whitepoint.chips import CHIPS
 from whitepoint.device.errors import NoSensorError
-from whitepoint.device.settings import GAINS, MAX_INTEGRATION_MS
+from whitepoint.device.settings import MAX_INTEGRATION_MS
 from whitepoint.sim.emulators.as7341 import DIODES
 from whitepoint.sim.quirks import Quirks
 from whitepoint.spectra.grid import WAVELENGTHS_NM
@@ -69,7 +70,7 @@ def test_sixteen_bit_values_keep_their_byte_order(chip):
 @both_chips
 def test_darkness_is_near_zero_at_every_gain(chip):
     board = Rig(chip, noise=1, level=0).connect(integration_ms=50)
-    for gain in GAINS[chip]:
+    for gain in CHIPS[chip].gains:
         board.configure(gain=gain)
         reading = board.read()
         assert (reading.gain, reading.trouble) == (gain, None)

@@ -70,7 +70,7 @@ def test_darkness_and_glare_give_no_numbers(rig):
 
 def test_mains_flicker_is_named(rig):
     rig.board.configure(frames=1, flicker=True)
-    rig.scene.shine(rig.stage.bus.chip, daylight(1000), flicker_hz=120)
+    rig.scene.shine(rig.stage.bus.chip, [rig.scene.lamp(daylight(1000), 120)])
     assert rig.board.read().flicker_hz == 120
     rig.board.configure(flicker=False)
     rig.board.read()

@@ -226,7 +226,7 @@ def test_old_micropython(board, run_cli, monkeypatch):
 
 def test_no_sensor(board, run_cli):
     board.bus.unplug()
-    assert_refused(run_cli("flash", "--port", board.port), "firmware is installed", "no AS7341 or AS7343")
+    assert_refused(run_cli("flash", "--port", board.port), "firmware is installed", "finds no sensor")
 
 
 def test_firmware_that_does_not_start(board, run_cli, monkeypatch):

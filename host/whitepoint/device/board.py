@@ -20,29 +20,29 @@ from whitepoint.device.errors import (
 )
 from whitepoint.device.identity import Identity
 from whitepoint.device.link import Arrival, ClosedError, Link
-from whitepoint.device.ports import Port
+from whitepoint.device.ports import Port, SerialPort
 from whitepoint.device.protocol import parse_reading
 from whitepoint.device.reading import Reading
 from whitepoint.device.run import Run
-from whitepoint.device.settings import Settings
+from whitepoint.device.source import DEFAULT_TIMEOUT_S, Source
 from whitepoint.errors import DeviceError
 
 log = logging.getLogger("whitepoint")
 
-DEFAULT_TIMEOUT_S = 5.0
 _SINGLE_SHOT_TRIES = 4
 
 
-class Board:
-    """For one thread at a time, except that any may call `close`, which ends a stream."""
+class Board(Source):
+    """A port with whitepoint's firmware behind it."""
 
     def __init__(self, port: Port, *, need_sensor: bool = True, timeout_s: float = DEFAULT_TIMEOUT_S) -> None:
         """Take over an open port, and confirm by handshake that our firmware is there."""
         self.port = port
-        self.settings = Settings()
         self._link = Link(port, timeout_s)
         self._run: Run | None = None  # what the board is measuring for us
-        self._timeline = BoardClock()
+        self._clock = BoardClock()
+        self._interrupted = False  # a fault has been raised since the last reading
+        self._unconfirmed = False  # after a fault, another board may have taken the port
         try:
             self.identity = self.identify()
             if self.identity.settings_file in ("damaged", "newer"):
@@ -56,6 +56,22 @@ class Board:
             self._link.close()
             raise
 
+    @classmethod
+    def open(cls, url: str, timeout_s: float = DEFAULT_TIMEOUT_S) -> Self:
+        return cls(SerialPort(url), need_sensor=False, timeout_s=timeout_s)
+
+    @property
+    def name(self) -> str:
+        return self.port.name
+
+    @property
+    def board_id(self) -> str:
+        return self.identity.board_id
+
+    @property
+    def simulated(self) -> bool:
+        return self.identity.simulated
+
     @property
     def chip(self) -> str:
         if self.identity.chip is None:
@@ -67,7 +83,6 @@ class Board:
         return Identity.from_reply(self._link.request("identify"), self.port)
 
     def configure(self, **changes: Any) -> None:
-        """Change fields of `Settings`. An open stream goes on with them."""
         settings = replace(self.settings, **changes)
         self._run = None
         self.request("configure", **settings.fields(self.chip))
@@ -84,42 +99,29 @@ class Board:
         return self._link.request(verb, fields)
 
     def read(self) -> Reading:
-        """One reading, wholly measured after this call."""
         with closing(self._readings("read", self._link.timeout_s, math.inf)) as readings:
             return next(readings)
 
     def stream(
         self, *, patience_s: float = math.inf, max_age_s: float = 1.0
     ) -> Generator[Reading, None, None]:
-        """Readings as they come, until the generator or the board is closed.
-
-        After a fault the stream resumes with the same settings; it raises `DeviceError` only if
-        that takes more than `patience_s`. A reading that waited more than `max_age_s` for a slow
-        reader is dropped. Either way, the next one's `missed` says how many were lost.
-        """
         with suppress(ClosedError):
             yield from self._readings("start", patience_s, max_age_s)
 
     def close(self) -> None:
         self._link.close()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
     def _readings(self, verb: str, patience_s: float, max_age_s: float) -> Generator[Reading, None, None]:
         streaming = verb == "start"
         run: Run | None = None
-        succession: Succession = "first"
+        succession: Succession = "resumed" if self._interrupted else "first"
         failing_since_s, failures = 0.0, 0
         try:
             while True:
                 try:
                     if run is None or run is not self._run:
                         self._run = None
-                        if failures:
+                        if self._unconfirmed:
                             self._confirm_same_board()
                         elif run is not None:  # `configure` or `read` took the board from this stream
                             succession = "first"
@@ -129,20 +131,24 @@ class Board:
                     if not failures:
                         failing_since_s = self.port.monotonic_s()
                     failures += 1
+                    log.debug("fault %d: %s", failures, error)
+                    if not (streaming and isinstance(error, NoSensorError)):  # there the firmware retries
+                        self._unconfirmed = True
+                    if isinstance(error, AtPromptError):  # a stray Ctrl-C has stopped our own firmware
+                        self._link.restart_firmware()
                     waited_s = self.port.monotonic_s() - failing_since_s
                     if waited_s >= patience_s or (not streaming and failures >= _SINGLE_SHOT_TRIES):
+                        self._interrupted = True
                         raise
                     if streaming and failures == 1:
                         log.warning("%s (still trying)", error)
-                    if not (streaming and isinstance(error, NoSensorError)):  # there the firmware retries
+                    if self._unconfirmed:
                         self._run = None
-                    if isinstance(error, AtPromptError):  # a stray Ctrl-C has stopped our own firmware
-                        self._link.restart_firmware()
                     succession = "first" if succession == "first" else "resumed"
                     continue
                 if streaming and failures:
                     log.warning("readings have resumed; about %d missed", reading.missed)
-                succession, failures = "next", 0
+                succession, failures, self._interrupted = "next", 0, False
                 yield reading
         finally:
             if run is not None and run is self._run:
@@ -153,6 +159,7 @@ class Board:
     def _confirm_same_board(self) -> None:
         if self.identify().board_id != self.identity.board_id:
             raise DeviceError(f"another board has replaced the one at {self.port.name}; connect again")
+        self._unconfirmed = False
 
     def _reading(self, arrival: Arrival, succession: Succession) -> Reading:
         try:
@@ -163,7 +170,7 @@ class Board:
             ) from error
         if sent.chip != self.chip:
             raise DeviceError(f"the sensor at {self.port.name} is now an {sent.chip.upper()}; connect again")
-        place = self._timeline.place(
+        place = self._clock.place(
             sent.sequence, sent.ticks_ms, arrival.not_before_s, self.port.wall_s(), succession
         )
         return Reading(
@@ -186,6 +193,6 @@ class Board:
         saved = self.identity.saved_pins
         where = "its saved pins (SDA {}, SCL {})".format(*saved) if saved else "the usual pins"
         return NoSensorError(
-            f"the board at {self.port.name} finds no AS7341 or AS7343 on {where}; "
+            f"the board at {self.port.name} finds no sensor on {where}; "
             "check 3V3, GND, SDA and SCL, or give your pins with `whitepoint flash --sda N --scl N`"
         )

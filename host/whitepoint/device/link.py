@@ -1,6 +1,7 @@
 """Commands and messages over a port that may drop, damage or delay them."""
 
 import itertools
+import logging
 import random
 import threading
 from collections import deque
@@ -12,6 +13,8 @@ from whitepoint.device.errors import AtPromptError, ConnectionLostError, NoAnswe
 from whitepoint.device.ports import Port
 from whitepoint.device.protocol import LineSplitter, Message, encode_command, parse_line
 from whitepoint.errors import DeviceError, InputError, WhitepointError
+
+log = logging.getLogger("whitepoint")
 
 _FIRST_RESEND_S = 0.5
 
@@ -85,7 +88,9 @@ class Link:
         """The next intact message, or None after a short wait."""
         if not self._held:
             for line in self._lines.feed(self._read()):
-                if message := parse_line(line):
+                message = parse_line(line)
+                log.debug("%s -> %r%s", self.port.name, line.rstrip(b"\r"), "" if message else " (ignored)")
+                if message:
                     self._held.append(Arrival(message, self._empty_at_s))
                 elif b">>> #" in line:  # the prompt, and its echo of our command
                     self._saw_prompt = True
@@ -119,6 +124,7 @@ class Link:
 
     def _write(self, data: bytes) -> None:
         with self._open_port() as port:
+            log.debug("%s <- %r", port.name, data)
             port.write(data)
 
     @contextmanager

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from zlib import crc32
 
-from whitepoint.chips import CHANNELS
-from whitepoint.device.settings import GAINS, MAX_FRAMES, MAX_INTEGRATION_MS
+from whitepoint.chips import CHIPS
+from whitepoint.device.settings import MAX_FRAMES, MAX_INTEGRATION_MS
 from whitepoint.errors import InputError
 
 PROTOCOL = 1
@@ -59,23 +59,24 @@ def parse_line(line: bytes) -> Message | None:
 def parse_reading(fields: Mapping[str, str]) -> SentReading:
     """Raises ValueError unless the fields are a possible reading."""
     try:
+        chip = CHIPS[fields["chip"]]
         sent = SentReading(
-            chip=fields["chip"],
+            chip=chip.name,
             sequence=int(fields["seq"]),
             ticks_ms=int(fields["ms"]),
             frames=int(fields["frames"]),
             gain=float(fields["gain"]),
-            integration_ms=round(float(fields["steps"]) * STEP_MS, 6),
+            integration_ms=round(float(fields["steps"]) * chip.step_ms, 6),
             flags=tuple(filter(None, fields["flags"].split(","))),
             flicker_hz=int(fields["flicker"]) if "flicker" in fields else None,
             counts=list(map(float, fields["counts"].split(","))),
             spread=list(map(float, fields["spread"].split(","))),
         )
         possible = (
-            len(sent.counts) == len(sent.spread) == len(CHANNELS[sent.chip])
+            len(sent.counts) == len(sent.spread) == len(chip.channels)
             and all(0 <= count <= 0xFFFF for count in sent.counts + sent.spread)
             and 1 <= sent.frames <= MAX_FRAMES
-            and sent.gain in GAINS[sent.chip]
+            and sent.gain in chip.gains
             and 1 <= sent.integration_ms < 1.001 * MAX_INTEGRATION_MS
             and sent.flicker_hz in (None, 0, 100, 120)
             and set(sent.flags) <= {"clipped", "unsteady"}

@@ -42,13 +42,18 @@ class RecordingHeader:
     # At the start. Each row has its own offset too, as the clocks may change meanwhile.
     time_zone: timezone = field(default_factory=lambda: _zone_of(datetime.now().astimezone()))
     calibration: Calibration | None = None  # the one in force; the counts are without it
+    smoothed: bool = False  # whether the estimates shown while recording were fused over time
 
     @classmethod
     def of(cls, sensor: "Sensor") -> Self:
         """For a recording that starts now."""
-        estimator, board_id = sensor.estimator, sensor.board.identity.board_id
+        estimator = sensor.estimator
         return cls(
-            estimator.chip, estimator.mode, board_id, sensor.simulated, calibration=estimator.calibration
+            estimator.chip,
+            estimator.mode,
+            sensor.board_id,
+            sensor.simulated,
+            calibration=estimator.calibration,
         )
 
     def text(self) -> str:
@@ -60,6 +65,8 @@ class RecordingHeader:
             "simulated": str(self.simulated).lower(),
             "time_zone": _zone_of(datetime.now(self.time_zone)).tzname(None),
         }
+        if self.smoothed:
+            fields["smoothed"] = "true"
         if self.calibration:  # encoded, so that a spreadsheet finds no commas or quotes to rearrange
             fields["calibration"] = b64encode(calibration_text(self.calibration).encode()).decode()
         return "".join(f"# {name}: {value}\n" for name, value in fields.items())
@@ -90,6 +97,7 @@ def parse_header(title_rows: Sequence[Sequence[str]], path: FilePath) -> Recordi
         fields["simulated"] == "true",
         zone,
         _calibration(fields["calibration"], path) if "calibration" in fields else None,
+        fields.get("smoothed", "").lower() == "true",
     )
 
 
@@ -152,6 +160,7 @@ class RecordingWriter:
 
     def _row(self, reading: "Reading") -> dict[str, Any]:
         channels = CHANNELS[self.header.chip]
+        lowest_hz, highest_hz = reading.flicker_range_hz or (None, None)
         return {
             "time": local_time_text(reading.time),
             "sequence": reading.sequence,
@@ -162,6 +171,10 @@ class RecordingWriter:
             "frames": reading.frames,
             "flags": " ".join(reading.flags),
             "flicker_hz": reading.flicker_hz,
+            "flicker_percent": reading.flicker_percent,
+            "flicker_lowest_hz": lowest_hz,
+            "flicker_highest_hz": highest_hz,
+            "flicker_trouble": reading.flicker_trouble,
             **dict(zip(channels, reading.counts, strict=True)),
             **{name + SPREAD_SUFFIX: spread for name, spread in zip(channels, reading.spread, strict=True)},
             LAST_COLUMN: self.header.simulated,

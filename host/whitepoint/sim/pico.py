@@ -82,7 +82,7 @@ class EmulatedPico:
 
     def _attach_sensor(self, scene: VirtualSetup) -> None:
         chip = scene.emulator(lambda: self._simulator.clock.nanos / 1e9)
-        scene.shine(chip, scene.irradiance())
+        scene.shine(chip, [scene.lamp(scene.irradiance())])
         i2c = self._mcu.i2c[0]
 
         def on_write(value: int) -> None:

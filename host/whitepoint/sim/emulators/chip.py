@@ -7,6 +7,7 @@ it would otherwise repeat. Nothing runs between accesses: each first catches up 
 import math
 import random
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import ClassVar, NamedTuple
 
 from whitepoint.sim.emulators.illumination import Glow, Illumination
@@ -97,11 +98,15 @@ class EmulatedChip:
         ripple_depth: float = 0.0,
     ) -> None:
         """Light the named channels or diodes, now or from a later time. The others are dark."""
+        self.shine_together([Glow(basic_counts, ripple_hz, ripple_depth)], at_s)
+
+    def shine_together(self, glows: Sequence[Glow], at_s: float | None = None) -> None:
+        """As `shine`, with several lamps."""
         self._catch_up()
         now_s = self._clock_s()
         self._light.forget_before(min(self._cycle_start_s, now_s - self.quirks.flicker_ms / 1000))
-        diodes = self._on_diodes(basic_counts)
-        self._light.add(Glow(now_s if at_s is None else at_s, diodes, ripple_hz, ripple_depth))
+        on_diodes = [replace(glow, basic_counts=self._on_diodes(glow.basic_counts)) for glow in glows]
+        self._light.add(now_s if at_s is None else at_s, on_diodes)
 
     @property
     def bank(self) -> int:
@@ -271,15 +276,19 @@ class EmulatedChip:
             self._saturation = 0
         self._begin_cycle(self._cycle_end_s)
 
-    def _convert(self, diodes: Sequence[str], doses: list[tuple[Glow, float]], gain: float) -> int:
+    def _convert(self, diodes: Sequence[str], doses: list[list[tuple[Glow, float]]], gain: float) -> int:
         limit_per_ms = self.quirks.analog_limit * 1000 / self.quirks.step_us
         count = 0.0
-        for glow, dose_ms in doses:
-            per_ms = gain * sum([glow.basic_counts.get(diode, 0.0) for diode in diodes])
-            if per_ms * (1 + glow.ripple_depth) > limit_per_ms:
-                per_ms = limit_per_ms / (1 + glow.ripple_depth)
+        for spell in doses:
+            total = peak_per_ms = 0.0
+            for glow, dose_ms in spell:
+                per_ms = gain * sum([glow.basic_counts.get(diode, 0.0) for diode in diodes])
+                total += per_ms * dose_ms
+                peak_per_ms += per_ms * (1 + glow.ripple_depth)
+            if peak_per_ms > limit_per_ms:
+                total *= limit_per_ms / peak_per_ms
                 self._saturation |= 0x08
-            count += per_ms * dose_ms
+            count += total
         if self.noise:
             # Fits the datasheets' dark counts at 512x and their 0.05% of full scale in bright light.
             variance = 0.04 + gain / 512 * (0.25 + 0.02 * count) + (0.0007 * count) ** 2
@@ -292,7 +301,7 @@ class EmulatedChip:
 
     def _finish_flicker(self, now_s: float) -> None:
         """The real detector's thresholds are unpublished; this one needs 5% ripple on one count a sample."""
-        glow = self._light.during(now_s - 1e-3, now_s)[0][0]
+        glow = self._light.during(now_s - 1e-3, now_s)[0][0][0]
         gain = self.GAINS[min(self.registers["FD_TIME_2"] >> 3, len(self.GAINS) - 1)]
         joined = self.FLICKER_DIODE in self._cycles()[0][5]
         per_ms = gain * glow.basic_counts.get(self.FLICKER_DIODE, 0.0) * joined

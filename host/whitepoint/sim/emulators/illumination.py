@@ -2,15 +2,14 @@
 
 import math
 from bisect import insort
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Glow:
-    """A steady or sinusoidally rippling light, from `start_s` until the next one."""
+    """One lamp's light, steady or with a sinusoidal ripple."""
 
-    start_s: float
     basic_counts: Mapping[str, float]  # by diode
     ripple_hz: float = 0.0
     ripple_depth: float = 0.0  # the amplitude, as a fraction of the mean
@@ -25,23 +24,25 @@ class Glow:
 
 
 class Illumination:
-    def __init__(self) -> None:
-        self._glows = [Glow(-math.inf, {})]
+    """Spells of light, each from its start until the next one's."""
 
-    def add(self, glow: Glow) -> None:
-        insort(self._glows, glow, key=lambda each: each.start_s)
+    def __init__(self) -> None:
+        self._spells: list[tuple[float, Sequence[Glow]]] = [(-math.inf, ())]
+
+    def add(self, start_s: float, glows: Sequence[Glow]) -> None:
+        insort(self._spells, (start_s, glows), key=lambda spell: spell[0])
 
     def forget_before(self, time_s: float) -> None:
-        while len(self._glows) > 1 and self._glows[1].start_s <= time_s:
-            del self._glows[0]
+        while len(self._spells) > 1 and self._spells[1][0] <= time_s:
+            del self._spells[0]
 
-    def during(self, from_s: float, to_s: float) -> list[tuple[Glow, float]]:
-        """Each light that shone in an interval, with its dose in ms."""
+    def during(self, from_s: float, to_s: float) -> list[list[tuple[Glow, float]]]:
+        """For each spell in an interval, its lamps with their doses in ms."""
         doses = []
-        for glow in reversed(self._glows):
-            if glow.start_s < to_s:
-                doses.append((glow, glow.dose_ms(max(from_s, glow.start_s), to_s)))
-                to_s = glow.start_s
+        for start_s, glows in reversed(self._spells):
+            if start_s < to_s:
+                doses.append([(glow, glow.dose_ms(max(from_s, start_s), to_s)) for glow in glows])
+                to_s = start_s
                 if to_s <= from_s:
                     break
         return doses

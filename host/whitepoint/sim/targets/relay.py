@@ -40,7 +40,7 @@ class RelayPort(SerialPort):
         super().__init__(name, lambda _: repl.hand_over())
 
     def set_irradiance(self, irradiance: Floats) -> None:
-        self.scene.shine(self.bus.chip, irradiance)
+        self.scene.shine(self.bus.chip, [self.scene.lamp(irradiance)])
 
     def read(self, wait: bool) -> bytes:
         """The firmware's own lines."""

@@ -90,7 +90,7 @@ class UnixBoard:
 
     def set_irradiance(self, irradiance: Floats) -> None:
         with self._lock:
-            self.scene.shine(self.bus.chip, irradiance)
+            self.scene.shine(self.bus.chip, [self.scene.lamp(irradiance)])
 
     def cut_power(self) -> None:
         """Kill the interpreter in the middle of whatever it is doing, and boot again."""

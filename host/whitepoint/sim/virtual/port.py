@@ -3,13 +3,15 @@
 import hashlib
 import threading
 import time
+from collections.abc import Sequence
 
 from whitepoint.arrays import Floats
 from whitepoint.device.errors import ConnectionLostError
 from whitepoint.device.ports import READ_WAIT_S
+from whitepoint.device.source import SimulatedLight
 from whitepoint.sim.emulators.bus import Bus, VirtualClock
 from whitepoint.sim.virtual.board import VirtualBoard
-from whitepoint.sim.virtual.setup import VirtualSetup
+from whitepoint.sim.virtual.setup import Lamp, VirtualSetup
 
 _MOST_CATCH_UP_S = 30.0
 
@@ -23,7 +25,6 @@ class VirtualPort:
         """`irradiance`, in W/m²/nm on the grid, takes the place of the URL's light, scene and lux."""
         self.name = url
         self.scene = VirtualSetup.from_url(url)
-        irradiance = self.scene.irradiance() if irradiance is None else irradiance
         self.clock = VirtualClock()
         self.bus = Bus(self.scene.emulator(self.clock), self.clock)
         # One id for each sensor unit, so that a stored calibration finds its own.
@@ -33,13 +34,21 @@ class VirtualPort:
         self._lock = threading.Lock()
         self._plugged = self._open = True
         self._zero_s, self._wall_zero_s = time.monotonic(), time.time()
-        self.set_irradiance(irradiance)
+        self.set_irradiance(self.scene.irradiance() if irradiance is None else irradiance)
+        self.asked_light: SimulatedLight | None = self.scene.asked_light if irradiance is None else None
 
-    def set_irradiance(self, irradiance: Floats, flicker_hz: float | None = None) -> None:
-        """Change the light from this instant, even in the middle of a frame."""
+    def set_irradiance(
+        self, irradiance: Floats, flicker_hz: float | None = None, flicker_percent: float | None = None
+    ) -> None:
+        """Change the light from this instant, even in the middle of a frame. The ripple stays the URL's."""
+        self.set_lamps([self.scene.lamp(irradiance, flicker_hz, flicker_percent)])
+
+    def set_lamps(self, lamps: Sequence[Lamp]) -> None:
+        """Change to several lamps at once, each with its own ripple."""
         with self._lock:
             self._catch_up()
-            self.scene.shine(self.bus.chip, irradiance, flicker_hz)
+            self.asked_light = None
+            self.scene.shine(self.bus.chip, lamps)
 
     def unplug(self) -> None:
         """Pull the USB cable, which also cuts the power."""

@@ -1,26 +1,38 @@
 """What a `sim://` URL asks for, and the emulated chip that sees it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 from urllib.parse import unquote
 
 import numpy as np
 
 from whitepoint.arrays import Floats
-from whitepoint.chips import CHANNELS, chip_named
+from whitepoint.chips import CHANNELS, CHIPS, chip_named
+from whitepoint.device.source import SimulatedLight
 from whitepoint.errors import InputError
 from whitepoint.sim.emulators.as7341 import EmulatedAS7341
 from whitepoint.sim.emulators.as7343 import EmulatedAS7343
 from whitepoint.sim.emulators.chip import EmulatedChip
+from whitepoint.sim.emulators.illumination import Glow
+from whitepoint.spectra.lamps import at_lux, light_spectrum
 from whitepoint.spectra.responses import extra_responses, nominal_response
+from whitepoint.spectra.surfaces import surface_reflectance
 from whitepoint.spectra.tolerances import random_unit
 
 SCHEME = "sim://"
 EMULATORS: dict[str, type[EmulatedChip]] = {"as7341": EmulatedAS7341, "as7343": EmulatedAS7343}
-_MOST = {"lux": 1e7, "noise": 100, "flicker": 10_000, "seed": 2**32, "unit": 2**32}
-_RIPPLE_DEPTH = 0.3
+_MOST = {"lux": 1e7, "noise": 100, "flicker": 100_000, "flicker_percent": 100, "seed": 2**32, "unit": 2**32}
+
+
+class Lamp(NamedTuple):
+    """A lamp's light at the sensor, with a sinusoidal ripple. Ripples of one frequency are in phase."""
+
+    irradiance: Floats  # the mean, in W/m²/nm on the grid
+    flicker_hz: float = 0.0
+    flicker_percent: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -30,6 +42,7 @@ class VirtualSetup:
     scene: str = "grey"
     lux: float = 1000.0  # at the sensor
     flicker: float = 0.0  # Hz
+    flicker_percent: float = 30.0
     noise: float = 1.0
     seed: int = 0
     unit: int | None = None  # the seed of an imperfect sensor; None is the typical one
@@ -48,23 +61,38 @@ class VirtualSetup:
             options[name] = _value(name, unquote(text).strip())
         return cls(chip_named(chip.rstrip("/")), **options)
 
+    @cached_property
+    def asked_light(self) -> SimulatedLight:
+        return SimulatedLight(self.light, light_spectrum(self.light), self.lux)
+
     def irradiance(self) -> Floats:
         """W/m²/nm at the sensor."""
-        from whitepoint.spectra.lamps import at_lux, light_spectrum
-        from whitepoint.spectra.surfaces import surface_reflectance
-
-        return at_lux(light_spectrum(self.light) * surface_reflectance(self.scene), self.lux)
+        return at_lux(self.asked_light.spectrum * surface_reflectance(self.scene), self.lux)
 
     def emulator(self, clock_s: Callable[[], float]) -> EmulatedChip:
         """The chip, still in the dark."""
-        return EMULATORS[self.chip](clock_s, noise=self.noise, seed=self.seed)
+        return EMULATORS[CHIPS[self.chip].register_map](clock_s, noise=self.noise, seed=self.seed)
 
-    def shine(self, emulator: EmulatedChip, irradiance: Floats, flicker_hz: float | None = None) -> None:
-        """Light a chip as this scene's sensor unit would see the irradiance."""
-        flicker_hz = self.flicker if flicker_hz is None else flicker_hz
+    def lamp(
+        self, irradiance: Floats, flicker_hz: float | None = None, flicker_percent: float | None = None
+    ) -> Lamp:
+        """With this set-up's ripple, unless another is given."""
+        hz = self.flicker if flicker_hz is None else flicker_hz
+        return Lamp(irradiance, hz, self.flicker_percent if flicker_percent is None else flicker_percent)
+
+    def shine(self, emulator: EmulatedChip, lamps: Sequence[Lamp]) -> None:
+        """Light a chip as this set-up's sensor unit would see the lamps."""
         names, responses = self._diodes
-        basic_counts = dict(zip(names, np.maximum(responses @ irradiance, 0).tolist(), strict=True))
-        emulator.shine(basic_counts, ripple_hz=flicker_hz, ripple_depth=_RIPPLE_DEPTH if flicker_hz else 0)
+        emulator.shine_together(
+            [
+                Glow(
+                    dict(zip(names, np.maximum(responses @ lamp.irradiance, 0).tolist(), strict=True)),
+                    lamp.flicker_hz,
+                    lamp.flicker_percent / 100 if lamp.flicker_hz else 0,
+                )
+                for lamp in lamps
+            ]
+        )
 
     @cached_property
     def response(self) -> Floats:
