@@ -30,7 +30,7 @@ _STYLE_OF_SUFFIX = {".json": "json", ".jsonl": "json", ".txt": "table"}
 @table_options.columns_option
 @options.mode_option
 @options.calibration_option
-@options.estimate_options
+@options.row_options
 @click.option("--output", type=options.new_file, help="Write the rows here: CSV, or JSON if named .json.")
 @saving_options
 def command(
@@ -42,7 +42,7 @@ def command(
     calibration: str | None,
     model: Path | None,
     style: str,
-    with_spectrum: bool,
+    extras: tuple[str, ...],
     output: Path | None,
     **saving_choices: Any,
 ) -> None:
@@ -71,7 +71,7 @@ def command(
             if len(first[1]) > 1 or next(estimates, None):
                 raise InputError(f"{file} has several readings; a spectrum or camera is saved from just one")
             setup = saving.save(first[1][0], setup)
-        rows = start_rows(style, setup, with_spectrum, stream)
+        rows = start_rows(style, setup, extras, stream)
         for block, lights in chain([first], estimates):
             rows.write_batch(lights, block.carried, block.level_known)
 
