@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from whitepoint.errors import InputError
-from whitepoint.textio.output import RowWriter, create, write_text
+from whitepoint.textio.output import RowWriter, check_new, create, write_text
 
 
 def written(style, *blocks, formats=None):
@@ -47,6 +48,17 @@ def test_a_missing_folder_is_named(tmp_path):
         write_text(tmp_path / "absent" / "a.txt", "")
 
 
+@pytest.mark.skipif(not Path("/proc/self").exists(), reason="needs a folder that not even root can write to")
+def test_an_unwritable_folder_is_found_before_the_work():
+    with pytest.raises(InputError, match="cannot be written"):
+        check_new("/proc/model.onnx")
+
+
+def test_checking_leaves_nothing_behind(tmp_path):
+    check_new(tmp_path / "a.txt")
+    assert not list(tmp_path.iterdir())
+
+
 def test_formulas_stay_text_and_numbers_stay_numbers():
     cells = ["=1+1", " @SUM(A1)", "+cmd|x", "-2+3", "\t=A1", "-2.5", "-1,5", "a=b"]
     header, *rows = csv.reader(io.StringIO(written("csv", {"=name": cells})))
@@ -58,14 +70,13 @@ def test_a_table_sends_the_terminal_no_commands():
     assert written("table", {"note": ["\x1b[2Ja\nb"]}).split("\n")[1].strip() == "[2Ja b"
 
 
-@pytest.mark.parametrize("number_format", [2, "%.2f"])
-def test_no_answer_is_empty_or_null(number_format):
+def test_no_answer_is_empty_or_null():
     blocks = (
         {"a": np.array([1.256, np.nan, np.inf]), "b": True},
         {"a": None, "b": False},
         {"a": 0.251, "b": 3},
     )
-    formats = {"a": number_format}
+    formats = {"a": "%.2f"}
     assert written("csv", *blocks, formats=formats) == "a,b\n1.26,true\n,true\n,true\n,false\n0.25,3\n"
     lines = written("json", *blocks, formats=formats).splitlines()
     assert [json.loads(line)["a"] for line in lines] == [1.26, None, None, None, 0.25]

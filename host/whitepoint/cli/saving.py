@@ -8,9 +8,10 @@ from typing import Any
 import click
 
 from whitepoint.cli.options import force_option, new_file, with_options
+from whitepoint.estimation.camera import SRGB, TYPICAL_CAMERA
 from whitepoint.estimation.light import Light
 from whitepoint.formats.estimates import Setup
-from whitepoint.spectra.grid import VISIBLE_NM
+from whitepoint.formats.exports import spectrum_suffix, write_spectrum
 from whitepoint.textio.output import check_new
 
 
@@ -35,6 +36,7 @@ saving_options = with_options(
         "--grey-card",
         metavar="R,G,B",
         callback=_three_numbers,
+        is_eager=True,  # --camera takes curves of unknown balance only if a grey card will trim them
         help="What the camera recorded of a grey card in this light: linear raw, black level subtracted.",
     ),
     click.option("--save-camera", type=new_file, help="Save the camera, trimmed by --grey-card, as JSON."),
@@ -57,8 +59,6 @@ class Saving:
         if self.save_camera:
             check_new(self.save_camera, self.force)
         if self.save_spectrum:
-            from whitepoint.formats.exports import spectrum_suffix
-
             spectrum_suffix(check_new(self.save_spectrum, self.force))
 
     def __bool__(self) -> bool:
@@ -66,13 +66,11 @@ class Saving:
 
     def save(self, light: Light, setup: Setup) -> Setup:
         """Write the files, and return the set-up with its camera trimmed if that was asked for."""
-        from whitepoint.estimation.camera_file import CameraFile, write_camera
-        from whitepoint.formats.exports import write_spectrum
-
         if self.save_camera and self.grey_card:
-            camera = (setup.camera or setup.estimator.default_camera).trimmed(light, self.grey_card)
-            file = CameraFile(camera.name, VISIBLE_NM, camera.sensitivities, camera.xyz_to_camera)
-            write_camera(self.save_camera, file, self.force)
+            # With no camera named, the trim starts from a typical one: no raw colour is like sRGB's.
+            start = setup.camera if setup.camera and setup.camera is not SRGB else TYPICAL_CAMERA
+            camera = start.trimmed(light, self.grey_card)
+            camera.save(self.save_camera, self.force)
             click.echo(f"Saved the trimmed camera; use it with --camera {self.save_camera}", err=True)
             setup = Setup(setup.estimator, camera, setup.simulated)
         if self.save_spectrum:

@@ -32,6 +32,6 @@ def command(
     with board_options.open_sensor(**connection) as sensor, suppress(KeyboardInterrupt):
         rows = start_rows(style, Setup(sensor.estimator, camera, sensor.simulated), extras)
         for light in islice(sensor.stream(smooth=not raw), count):
-            if light.reading.missed:
+            if light.reading and light.reading.missed:
                 click.echo(f"Readings lost before the next row: {light.reading.missed}", err=True)
             rows.write(light)

@@ -1,28 +1,38 @@
 """Writing results: files that never replace another unasked, and rows in which text stays text."""
 
 import json
-import math
 import os
 import re
 import secrets
-from collections.abc import Iterator, Mapping, Sequence
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from math import isfinite
 from pathlib import Path
 from typing import Any, TextIO
 
 import numpy as np
 
-from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
 from whitepoint.textio.numerals import looks_numeric
 from whitepoint.textio.text import FilePath
 
 _USUAL_FORMAT = "%.6g"
 _FORMULA_START = ("=", "+", "-", "@")
-_NEED_QUOTES = '",;\t\r\n'
-_FORMULA_AFTER_NUL = re.compile(r"\0\s*[-=+@]")
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_inputs: set[tuple[int, int]] = set()  # device and inode, so that links and other spellings count too
+
+
+@contextmanager
+def protecting(file: os.stat_result) -> Iterator[None]:
+    """Within the block this file is an input, which `check_new` and `create` refuse even with `force`."""
+    _inputs.add((file.st_dev, file.st_ino))
+    try:
+        yield
+    finally:
+        _inputs.discard((file.st_dev, file.st_ino))
 
 
 def check_new(path: FilePath, force: bool = False) -> Path:
@@ -30,10 +40,17 @@ def check_new(path: FilePath, force: bool = False) -> Path:
     path = Path(path)
     if path.is_dir():
         raise InputError(f"{path} is a folder; name a file")
+    if path.is_file() and (path.stat().st_dev, path.stat().st_ino) in _inputs:
+        raise InputError(f"{path} is an input of this command, and is never replaced; choose another name")
     if os.path.lexists(path) and not force:
         raise InputError(f"{path} exists; choose another name, or add --force to replace it")
     if not path.parent.is_dir():
         raise InputError(f"{path} cannot be written: there is no folder {path.parent}")
+    if path.is_file() or not path.exists():  # only a trial tells about read-only disks and network shares
+        try:
+            tempfile.TemporaryFile(dir=path.resolve().parent).close()
+        except OSError as error:
+            raise InputError(f"{path} cannot be written: {error.strerror}") from None
     return path
 
 
@@ -82,22 +99,20 @@ def terminal_text(text: str) -> str:
 
 def _csv_cell(text: str) -> str:
     text = spreadsheet_text(text)
-    return '"' + text.replace('"', '""') + '"' if _has_any(text, _NEED_QUOTES) else text
-
-
-def _has_any(text: str, letters: str) -> bool:
-    return any(map(text.__contains__, letters))
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 class RowWriter:
     """Writes blocks of rows as an aligned table, as CSV, or as JSON with one object to a line."""
 
-    def __init__(
-        self, stream: TextIO, style: str, number_formats: Mapping[str, str | int] | None = None
-    ) -> None:
-        """`number_formats` gives a column a printf format, or decimals to round to. Others get six digits."""
+    def __init__(self, stream: TextIO, style: str, number_formats: Mapping[str, str] | None = None) -> None:
+        """`number_formats` gives a column a printf format. Others get six digits."""
         self._stream, self._style, self._number_formats = stream, style, number_formats or {}
         self._missing = {"table": "-", "csv": "", "json": "null"}[style]
+        json_text = json.JSONEncoder(ensure_ascii=False).encode
+        self._text: Callable[[str], str] = {"table": terminal_text, "csv": _csv_cell, "json": json_text}[
+            style
+        ]
         self._line: str | None = None
 
     def write(self, columns: Mapping[str, Any]) -> None:
@@ -119,7 +134,7 @@ class RowWriter:
 
     def _start(self, names: list[str], cells: list[Sequence[str]]) -> str:
         """Write the header, and return the printf format of a row."""
-        names = [self._cell("", name) for name in names]
+        names = [self._text(name) for name in names]
         if self._style == "json":
             return "{" + ", ".join(name.replace("%", "%%") + ": %s" for name in names) + "}"
         if self._style == "csv":
@@ -133,30 +148,10 @@ class RowWriter:
     def _cells(self, name: str, column: Any) -> Sequence[str]:
         if isinstance(column, np.ndarray):
             if column.dtype.kind == "f":
-                return self._number_cells(np.where(np.isfinite(column), column, np.nan), name)
+                printf = self._number_formats.get(name, _USUAL_FORMAT)
+                return [printf % value if isfinite(value) else self._missing for value in column.tolist()]
             column = column.tolist()
-        if set(map(type, column)) == {str}:
-            if self._style == "json":
-                return list(map(json.encoder.encode_basestring, column))
-            joined = "\0" + "\0".join(column)
-            if self._style == "csv" and not (
-                _has_any(joined, _NEED_QUOTES) or _FORMULA_AFTER_NUL.search(joined)
-            ):
-                return column
-            as_written = {text: self._cell(name, text) for text in set(column)}
-            return list(map(as_written.__getitem__, column))
-        return [self._cell(name, value) for value in column]
-
-    def _number_cells(self, numbers: Floats, name: str) -> list[str]:
-        number_format = self._number_formats.get(name, _USUAL_FORMAT)
-        if isinstance(number_format, str):
-            text = (number_format + ",") * len(numbers) % tuple(numbers.tolist())
-            return text.replace("+nan", "nan").replace("nan", self._missing).split(",")[:-1]
-        import orjson  # over three times as fast as printf
-
-        rounded = numbers.astype(float).round(number_format)
-        text = orjson.dumps(rounded, option=orjson.OPT_SERIALIZE_NUMPY).decode()[1:-1]
-        return text.replace("null", self._missing).split(",")[: len(numbers)]
+        return [self._text(value) if isinstance(value, str) else self._cell(name, value) for value in column]
 
     def _cell(self, name: str, value: object) -> str:
         if value is None:
@@ -166,17 +161,8 @@ class RowWriter:
         if isinstance(value, int | np.integer):
             return str(value)
         if isinstance(value, float | np.floating):
-            if not math.isfinite(value):
-                return self._missing
-            number_format = self._number_formats.get(name, _USUAL_FORMAT)
-            return (
-                number_format % value
-                if isinstance(number_format, str)
-                else str(round(float(value), number_format))
-            )
-        if self._style == "json":
-            return json.encoder.encode_basestring(str(value))
-        return _csv_cell(str(value)) if self._style == "csv" else terminal_text(str(value))
+            return self._number_formats.get(name, _USUAL_FORMAT) % value if isfinite(value) else self._missing
+        return self._text(str(value))
 
 
 def _is_many(column: object) -> bool:
