@@ -52,8 +52,6 @@ def command(
     gain and integration_ms. Other columns are carried along. A FILE of - is standard input.
     """
     saving = Saving(**saving_choices)
-    if output and output.exists() and file != "-" and output.samefile(file):
-        raise InputError(f"{output} holds the readings; choose another name for the estimates")
     if output and click.get_current_context().get_parameter_source("style").name == "DEFAULT":  # type: ignore[union-attr]
         style = _STYLE_OF_SUFFIX.get(output.suffix.lower(), "csv")
     readings, estimator = open_readings(
