@@ -13,6 +13,7 @@ from whitepoint.cli.camera_options import camera_option
 
 NO_CALIBRATION = "none"
 Command = Callable[..., Any]
+# An output. `every_command` knows it by `readable`.
 new_file = click.Path(dir_okay=False, readable=False, path_type=Path)
 
 
@@ -48,9 +49,6 @@ format_option = click.option(
     default="table",
     help="JSON has one object to a line.",
 )
-with_spectrum_option = click.option(
-    "--with-spectrum", is_flag=True, help="Add the estimated spectrum to each row, 380 to 780 nm."
-)
 force_option = click.option("--force", is_flag=True, help="Replace an output file that exists.")
 
 
@@ -83,7 +81,6 @@ row_options = with_options(
     ),
     _extra_option("--with-spectrum", "spectrum", "Add the estimated spectrum to each row, 380 to 780 nm."),
 )
-estimate_options = with_options(camera_option, model_option, format_option, with_spectrum_option)
 page_options = with_options(
     click.option(
         "--http-port",

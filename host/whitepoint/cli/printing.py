@@ -2,14 +2,22 @@
 
 import io
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import TextIO
 
 import click
 
 from whitepoint.estimation.light import Light, Status
 from whitepoint.formats.estimates import EstimateWriter, Setup
-from whitepoint.formats.quantities import readouts
+from whitepoint.formats.quantities import (
+    LEFT_OUT,
+    NOT_IN_SCENE_MODE,
+    QUALITY,
+    Readout,
+    footnotes,
+    readouts,
+    why_no_index,
+)
 from whitepoint.textio.output import terminal_text
 
 _ADVICE = {
@@ -34,23 +42,34 @@ def start_rows(
     with_spectrum: bool = False,
 ) -> EstimateWriter:
     """Name the set-up, above a table or beside CSV and JSON, and return the writer of the rows."""
-    if isinstance(extras, bool):
-        extras = ["spectrum"] * extras
     if stream is None:
         stream = sys.stdout
         if style != "table" and isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")  # a redirected stream on Windows would not be
     click.echo(terminal_text(setup.describe()), stream if style == "table" else sys.stderr)
+    if QUALITY in extras and setup.estimator.mode == "scene":
+        note(f"The columns of --quality are empty: {NOT_IN_SCENE_MODE}.")
+    elif QUALITY in extras:
+        note(f"Strongly coloured light gets no index. {LEFT_OUT}.")
     return EstimateWriter(stream, style, setup, extras)
 
 
-def print_light(light: Light, setup: Setup, extras: Collection[str] = ()) -> None:
-    """One estimate, laid out for a person."""
-    lines = {"Status": f"{light.status}{_ADVICE.get(light.status, '')}"}
-    for each in readouts(light, setup.camera, extras):
-        lines[each.label] = f"{each.value} ({each.spread or each.note})".removesuffix(" ()")
-    if light.reading is not None and light.reading.flicker_hz is not None:
-        lines["Flicker"] = f"{light.reading.flicker_hz} Hz" if light.reading.flicker_hz else "none"
+def print_light(
+    light: Light, setup: Setup, extras: Collection[str] = (), more: Iterable[Readout] = ()
+) -> None:
+    """One estimate, laid out for a person, and then `more` lines."""
+    lines = [("Status", f"{light.status}{_ADVICE.get(light.status, '')}")]
+    if light.xy and light.cct_k is None:
+        lines.append(("CCT", "none: too far from white"))
+    lines += [(each.label, each.text) for each in readouts(light, setup.camera, extras)]
+    if QUALITY in extras and (reason := why_no_index(light)):
+        lines.append(("CRI, TM-30, SSI", f"none: {reason}"))
+    lines += [(each.label, each.text) for each in more]
     click.echo(terminal_text(setup.describe()))
-    for label, text in lines.items():
-        click.echo(f"{label:<16}{text}")
+    for label, text in lines:
+        for line in text.splitlines():
+            click.echo(f"{label:<17}{terminal_text(line)}")
+            label = ""
+    if light.xy:
+        click.echo()
+        click.echo("\n".join(footnotes(light, extras)))

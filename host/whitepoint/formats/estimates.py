@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from whitepoint.estimation.camera import SRGB, Camera
 from whitepoint.estimation.light import Light, Lights
-from whitepoint.formats.quantities import numbers, quantities, with_spreads
+from whitepoint.formats.quantities import flicker_columns, numbers, quantities, with_spreads
 from whitepoint.textio.output import RowWriter, local_time_text
 from whitepoint.textio.tables import name_key
 
@@ -48,14 +48,15 @@ class EstimateWriter:
     def __init__(self, stream: TextIO, style: str, setup: Setup, extras: Collection[str] = ()) -> None:
         """`extras` are groups of `quantities` to add to the usual ones."""
         self._camera, self._quantities = setup.camera, with_spreads(quantities(setup.estimator.mode, extras))
+        self._for_people = style == "table"
         number_formats = {
-            name: quantity.shown if style == "table" else quantity.stored
+            name: quantity.shown if self._for_people else quantity.stored
             for quantity in self._quantities
             for name in quantity.names
         }
         self._rows = RowWriter(stream, style, number_formats)
         self._labels: dict[str, object] = {}
-        if style != "table":
+        if not self._for_people:
             self._labels = {
                 "mode": setup.estimator.mode,
                 "camera": setup.camera_name,
@@ -68,7 +69,8 @@ class EstimateWriter:
         """One estimate, with the time and flicker of its reading if it has one, and then `more` columns."""
         row = self._columns(light)
         if (reading := light.reading) is not None:
-            row = {"time": local_time_text(reading.time), **row, "flicker_hz": reading.flicker_hz}
+            flicker = {"flicker": reading.flicker_text} if self._for_people else flicker_columns(reading)
+            row = {"time": local_time_text(reading.time), **row, **flicker}
         self._rows.write({**row, **(more or {})})
 
     def write_batch(self, lights: Lights, carried: Mapping[str, Any], level_known: bool = True) -> None:

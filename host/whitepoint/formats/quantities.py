@@ -2,18 +2,22 @@
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from whitepoint.estimation.camera import SRGB, Camera
-from whitepoint.estimation.light import Light, Lights
+from whitepoint.estimation.light import Light, Lights, Status
 from whitepoint.spectra.grid import VISIBLE_NM
+
+if TYPE_CHECKING:
+    from whitepoint.device.reading import Reading
 
 TINT_PER_DUV = 3000  # Adobe's scale; positive for a greenish light
 # The groups of figures that are given only on request.
 QUALITY, MATRIX, SPECTRUM = "quality", "matrix", "spectrum"
 LEFT_OUT = "R9, the other single colours and TM-30's hue bins are left out: a dozen bands cannot resolve them"
+NOT_IN_SCENE_MODE = "scene mode sees reflected light; point the sensor at the lamp, in incident mode"
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,11 @@ class Readout:
     value: str
     spread: str = ""
     note: str = ""  # "relative", for a level that no meter has calibrated
+
+    @property
+    def text(self) -> str:
+        """All but the label, as in "4224 K (4150 to 4300)"."""
+        return " ".join([self.value, *(f"({remark})" for remark in (self.spread, self.note) if remark)])
 
 
 def _with_interval(quantity: Quantity, low: str, high: str, attribute: str) -> Quantity:
@@ -158,7 +167,7 @@ def numbers(quantity: Quantity, light: Light | Lights, camera: Camera | None) ->
 
 def readouts(light: Light, camera: Camera | None = None, extras: Collection[str] = ()) -> list[Readout]:
     """Every figure that this light has, in words. The spectrum is too long for that."""
-    return [
+    found = [
         Readout(
             quantity.names[0],
             quantity.label,
@@ -169,6 +178,21 @@ def readouts(light: Light, camera: Camera | None = None, extras: Collection[str]
         for quantity in quantities(light.mode, set(extras) - {SPECTRUM})
         if (value := _words(quantity, light, camera))
     ]
+    if light.reading and light.reading.flicker_text:
+        found.append(Readout("flicker_hz", "Flicker", light.reading.flicker_text))
+    return found
+
+
+def flicker_columns(reading: "Reading") -> dict[str, Any]:
+    """Flicker comes from the reading, not the model. Each column is None where it was not measured."""
+    lowest_hz, highest_hz = reading.flicker_range_hz or (None, None)
+    return {
+        "flicker_hz": reading.flicker_hz,
+        "flicker_percent": reading.flicker_percent,
+        "flicker_lowest_hz": lowest_hz,
+        "flicker_highest_hz": highest_hz,
+        "flicker_trouble": reading.flicker_trouble,
+    }
 
 
 def why_no_index(light: Light) -> str | None:
@@ -176,10 +200,24 @@ def why_no_index(light: Light) -> str | None:
     if light.xy is None or light.quality.cri_ra is not None:
         return None
     if light.mode == "scene":
-        return "scene mode sees reflected light; point the sensor at the lamp, in incident mode"
-    if light.duv is None or abs(light.duv) > 0.02:
-        return "the light is too strongly coloured for an index to mean anything"
-    return "the model gives none for this light"
+        return NOT_IN_SCENE_MODE
+    if light.model_quality is None:
+        return "this model was built without them; train it again"
+    if light.duv is not None and light.status != Status.OK:
+        return f"the estimate is {light.status}"
+    return "the light is too strongly coloured for an index to mean anything"
+
+
+def footnotes(light: Light, extras: Collection[str] = ()) -> list[str]:
+    """Sentences that say how to read this light's `readouts`."""
+    sentences = ["These are estimates. Each range and bound holds nine times in ten."]
+    if light.lux_at_sensor is not None and not light.level_calibrated:
+        sentences.append(
+            "The level is relative until `whitepoint calibrate --lux N` gives it a meter's figure."
+        )
+    if QUALITY in extras and light.quality.cri_ra is not None:
+        sentences.append(f"{LEFT_OUT}.")
+    return sentences
 
 
 def number_text(printf: str, number: float) -> str:

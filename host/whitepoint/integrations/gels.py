@@ -5,10 +5,11 @@ The makers' figures come from second-hand tables, which disagree by up to 3 mire
 
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from whitepoint.errors import InputError
 from whitepoint.estimation.light import Light
+from whitepoint.formats.quantities import Readout, number_text
 
 # No standard relates the two. A green-absorbing dye of peak density 0.3 (CC30) moves Duv by 0.022 to 0.033.
 DUV_PER_CC = 0.027 / 30
@@ -18,6 +19,8 @@ WORTH_A_LAYER_MIRED, WORTH_A_LAYER_CC = 8.0, 3.0
 
 
 class Gel(NamedTuple):
+    """One sheet or lens filter."""
+
     name: str
     shift: float  # mired (positive warms), or CC units (positive is green)
 
@@ -73,6 +76,63 @@ class Difference:
     remaining_mired: float  # with those gels in place
     tint_gels: tuple[Gel, ...]  # approximate
 
+    @property
+    def green_shift_cc(self) -> float:
+        """The Duv shift in a colour-compensating filter's units, roughly. Negative is magenta."""
+        return self.duv_shift / DUV_PER_CC
+
+    def readouts(self) -> list[Readout]:
+        """The shifts and the gels, in words."""
+        filter_name = f"CC{abs(self.green_shift_cc):02.0f} {'green' if self.duv_shift > 0 else 'magenta'}"
+        return [
+            Readout("mired_shift", "Mired shift", number_text("%+.0f", self.mired_shift)),
+            Readout(
+                "duv_shift",
+                "Green shift",
+                f"Duv {number_text('%+.4f', self.duv_shift)}",
+                note=f"about {filter_name}" if round(self.green_shift_cc) else "",
+            ),
+            Readout(
+                "gels",
+                "Gels",
+                _names(self.gels),
+                note=f"leaves {number_text('%+.0f', self.remaining_mired)} mired" if self.gels else "",
+            ),
+            Readout("tint_gels", "Tint gels", _names(self.tint_gels), note="rough" if self.tint_gels else ""),
+        ]
+
+
+@dataclass(frozen=True)
+class Target:
+    """A light to match others to, with one maker's gels."""
+
+    name: str
+    light: Light
+    maker: str = "lee"
+
+    def __post_init__(self) -> None:
+        _place(self.light, "target")
+
+    def readouts(self, light: Light) -> list[Readout]:
+        """The target, and what brings this light to it, in words."""
+        place = f"{self.light.cct_k:.0f} K, Duv {number_text('%+.4f', self.light.duv or 0)}"
+        try:
+            advice = difference(light, self.light, self.maker).readouts()
+        except InputError as error:
+            advice = [Readout("gels", "Gels", f"none: {error}")]
+        return [Readout("target", "Target", self.name, note=place), *advice]
+
+    def columns(self, light: Light) -> dict[str, Any]:
+        """The same for a row. They are None for a light with no colour temperature."""
+        found = None if light.cct_k is None else difference(light, self.light, self.maker)
+        return {
+            "mired_shift": found and round(found.mired_shift, 1),
+            "duv_shift": found and round(found.duv_shift, 4),
+            "remaining_mired": found and round(found.remaining_mired, 1),
+            "gels": found and _names(found.gels),
+            "tint_gels": found and _names(found.tint_gels),
+        }
+
 
 def difference(light: Light, reference: Light, maker: str = "lee") -> Difference:
     """From a light to a reference, with gels by "lee", "rosco" or "wratten"."""
@@ -105,3 +165,7 @@ def _best_stack(gels: list[Gel], wanted: float, worth_a_layer: float) -> tuple[G
 
 def _total(stack: tuple[Gel, ...]) -> float:
     return sum(gel.shift for gel in stack)
+
+
+def _names(stack: tuple[Gel, ...]) -> str:
+    return " + ".join(gel.name for gel in stack) or "none needed"
