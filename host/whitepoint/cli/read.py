@@ -53,7 +53,7 @@ def command(
             return
         rows = start_rows(style, setup, extras)
         for light in chain([first], (sensor.read() for _ in range(count - 1))):
-            rows.write(light, wanted and wanted.columns(light))
+            rows.write(light, wanted.columns(light) if wanted else None)
 
 
 def _asked_for(simulated: SimulatedLight | None) -> list[Readout]:

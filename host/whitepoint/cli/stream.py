@@ -39,4 +39,4 @@ def command(
         for light in islice(sensor.stream(smooth=not raw), count):
             if light.reading and light.reading.missed:
                 click.echo(f"Readings lost before the next row: {light.reading.missed}", err=True)
-            rows.write(light, wanted and wanted.columns(light))
+            rows.write(light, wanted.columns(light) if wanted else None)

@@ -50,7 +50,8 @@ class EstimateWriter:
         self._camera, self._quantities = setup.camera, with_spreads(quantities(setup.estimator.mode, extras))
         self._for_people = style == "table"
         number_formats = {
-            name: quantity.shown if self._for_people else quantity.stored
+            # Levels are shown to three digits, which printf would give as 1.03e+03.
+            name: quantity.shown if self._for_people and not quantity.is_level else quantity.stored
             for quantity in self._quantities
             for name in quantity.names
         }

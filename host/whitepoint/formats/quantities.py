@@ -71,7 +71,7 @@ def _quality(name: str, label: str, shown: str, stored: str, **more: Any) -> Qua
 
 def _index(name: str, label: str) -> Quantity:
     bound = _quality(f"{name}_bound", label, "%.1f", "%.2f", wording="± {}")
-    return _quality(name, label, "%.0f", "%.2f", spread=bound)
+    return _quality(name, label, "%.1f", "%.2f", spread=bound)
 
 
 def _level(name: str, label: str, mode: str) -> Quantity:

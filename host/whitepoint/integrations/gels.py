@@ -3,7 +3,7 @@
 The makers' figures come from second-hand tables, which disagree by up to 3 mired.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
 from typing import Any, NamedTuple
 
@@ -120,6 +120,9 @@ class Target:
             advice = difference(light, self.light, self.maker).readouts()
         except InputError as error:
             advice = [Readout("gels", "Gels", f"none: {error}")]
+        if light.cct_interval_k and self.light.cct_k:
+            ends = (1e6 / self.light.cct_k - 1e6 / cct_k for cct_k in light.cct_interval_k)
+            advice[0] = replace(advice[0], spread=" to ".join(number_text("%+.0f", end) for end in ends))
         return [Readout("target", "Target", self.name, note=place), *advice]
 
     def columns(self, light: Light) -> dict[str, Any]:

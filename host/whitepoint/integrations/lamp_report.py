@@ -51,7 +51,7 @@ def report_html(
         hundred=round(100 * 100 / _BAR_ENDS, 1),
         why_no_index=why_no_index(light),
         gels=target and target.readouts(light),
-        footnotes=[sentence.replace("`", "") for sentence in footnotes(light, [QUALITY])],
+        footnotes=[sentence.replace("`", '"') for sentence in footnotes(light, [QUALITY])],
         spectrum=_points(np.c_[VISIBLE_NM, 200 * (1 - light.spectrum / light.spectrum.max())]),
         rainbow=_rainbow(),
         plots=[_plot(window, light, target) for window in _windows(light)],
