@@ -12,11 +12,12 @@ with whitepoint.connect(port) as sensor:
         print("This board is simulated.")
     light = sensor.read()
     print(light)
-    # Pass whitepoint.Camera.load("your_camera.json") for your own camera's gains.
-    print(f"gains for the {sensor.estimator.default_camera.name}:", light.gains())
+    # Pass whitepoint.Camera.load("your_camera.json") for your own camera's raw gains.
+    print("gains in linear sRGB:", light.gains())
 
     for light in islice(sensor.stream(), 5):
-        if light.cct_k is None:  # dark, clipped or strongly coloured
+        if light.cct_interval_k is None:  # dark, clipped or strongly coloured
             print(light.status, light.xy)
         else:
-            print(f"{light.cct_k:.0f} K, Duv {light.duv:+.4f}")
+            low_k, high_k = light.cct_interval_k
+            print(f"{light.cct_k:.0f} K ({low_k:.0f} to {high_k:.0f}), Duv {light.duv:+.4f}")

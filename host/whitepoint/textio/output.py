@@ -14,6 +14,7 @@ from typing import Any, TextIO
 
 import numpy as np
 
+from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
 from whitepoint.textio.numerals import looks_numeric
 from whitepoint.textio.text import FilePath
@@ -148,10 +149,16 @@ class RowWriter:
     def _cells(self, name: str, column: Any) -> Sequence[str]:
         if isinstance(column, np.ndarray):
             if column.dtype.kind == "f":
-                printf = self._number_formats.get(name, _USUAL_FORMAT)
-                return [printf % value if isfinite(value) else self._missing for value in column.tolist()]
+                return self._number_cells(self._number_formats.get(name, _USUAL_FORMAT), column)
             column = column.tolist()
-        return [self._text(value) if isinstance(value, str) else self._cell(name, value) for value in column]
+        texts = {value: self._text(value) for value in set(column) if isinstance(value, str)}
+        return [texts[value] if value in texts else self._cell(name, value) for value in column]
+
+    def _number_cells(self, printf: str, numbers: Floats) -> list[str]:
+        cells = (f"{printf}\n" * len(numbers) % tuple(numbers.tolist())).splitlines()  # one call is quickest
+        for row in np.flatnonzero(~np.isfinite(numbers)).tolist():
+            cells[row] = self._missing
+        return cells
 
     def _cell(self, name: str, value: object) -> str:
         if value is None:
