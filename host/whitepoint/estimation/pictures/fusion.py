@@ -1,0 +1,101 @@
+"""Correct a first estimate of the light by what the picture looks like when balanced with it."""
+
+import logging
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from whitepoint.arrays import Floats
+from whitepoint.errors import InputError
+from whitepoint.estimation.camera import Camera
+from whitepoint.estimation.light import Light, ModelInfo
+from whitepoint.estimation.pictures.chroma import log_chroma, smooth_tints, tinted
+from whitepoint.estimation.pictures.features import MODES, converted, daylight, describe_pixels, model_inputs
+from whitepoint.estimation.pictures.model import NO_SENSOR_DEG, answer_of, picture_model
+from whitepoint.estimation.pictures.thumbnails import is_featureless, name_trouble, thumbnail
+from whitepoint.estimation.status import Status
+from whitepoint.spectra.grid import VISIBLE
+from whitepoint.spectra.observer import default_sensitivities, observer
+from whitepoint.spectra.surfaces import measured_reflectances
+
+_log = logging.getLogger("whitepoint")
+
+_PIXELS = 768  # more take longer, and gain under 0.01°
+# A picture misjudges warmth and tint by about as much as these two curves change them.
+_PICTURE_ALONE = ModelInfo("picture", smooth_tints())
+_WHITE_WEIGHT = 1000  # against all other surfaces, so that the fitted matrix keeps white exact
+_DAYLIGHT_SHARE = 0.02  # added to the light in that fit, which a light of one colour leaves undetermined
+
+
+def with_picture(light: Light | None, raw_rgb: ArrayLike, camera: Camera) -> Light:
+    """The sensor's estimate, improved by the picture that `camera` took under the same light.
+
+    `raw_rgb` is linear, black-subtracted and unbalanced, of shape (height, width, 3). Zeros are masked.
+    A picture that tells nothing gives back `light` itself. One that does not belong gives its numbers with
+    the status "picture_mismatch". If the sensor has no answer, the status is "picture_only".
+    """
+    if light is None or light.spectrum is None:
+        alone = from_picture(raw_rgb, camera)
+        if alone.spectrum is None:
+            return light or alone
+        _log.debug("the sensor has no answer, so the picture alone gives the light")
+        return replace(alone, status=Status.PICTURE_ONLY, reading=light and light.reading)
+    small = thumbnail(raw_rgb)
+    if is_featureless(small) or not light.uncertainty_deg or light.mode == "picture":
+        _log.debug("the picture has nothing to add, so it is left out")
+        return light
+    joined = _corrected(light, small, camera)
+    if joined is None:
+        _log.debug("the picture is not raw, or is under another light, so it is left out")
+        return replace(light, status=Status.PICTURE_MISMATCH)
+    return joined
+
+
+def from_picture(raw_rgb: ArrayLike, camera: Camera) -> Light:
+    """The light from a picture alone, given as for `Light.with_picture`. Its `mode` is "picture".
+
+    A black, blown or uniform picture gives no numbers, and the status "dark", "clipped" or "featureless".
+    """
+    small = thumbnail(raw_rgb)
+    if is_featureless(small):
+        return Light(_PICTURE_ALONE, name_trouble(raw_rgb))
+    to_typical = _to_typical_camera(camera, daylight())
+    mean = converted(small, to_typical).sum((1, 2))
+    grey_world = tinted(daylight(), to_typical @ camera.response(observer()), log_chroma(mean))
+    first = Light(_PICTURE_ALONE, Status.OK).with_spectrum(grey_world, NO_SENSOR_DEG)
+    return _corrected(first, small, camera) or first
+
+
+def _corrected(light: Light, small: Floats, camera: Camera) -> Light | None:
+    """None if the picture does not belong to this light."""
+    spectrum, bounds_deg = np.asarray(light.spectrum, float), np.array([light.uncertainty_deg])
+    to_typical = _to_typical_camera(camera, spectrum)
+    white = default_sensitivities() @ spectrum
+    pixels, figures = describe_pixels(converted(small, to_typical / white[:, None]), _PIXELS)
+    modes = np.array([MODES.index(light.mode)])
+    inputs = model_inputs(pixels[None], figures[None], np.zeros((1, 2)), spectrum[None], bounds_deg, modes)
+    answer = answer_of(picture_model().run(*inputs), bounds_deg)
+    if light.mode != "picture" and answer.mismatch_log_odds[0] > 0:
+        return None
+    response = to_typical @ camera.response(observer())
+    revised = tinted(spectrum, response, log_chroma(white) + answer.correction[0])
+    return light.with_spectrum(revised, float(answer.bound_deg[0]))
+
+
+def _to_typical_camera(camera: Camera, spectrum: Floats) -> Floats:
+    """3 × 3, from this camera's raw colour to the typical camera's: least squares on measured surfaces."""
+    if not isinstance(camera, Camera):
+        raise InputError("a picture needs the camera that took it: pass a whitepoint.Camera")
+    both = np.vstack([camera.response(observer()), default_sensitivities()])
+    lit = both * (spectrum + _DAYLIGHT_SHARE * daylight() * spectrum.mean() / daylight().mean())
+    white = both @ spectrum
+    moments = lit @ _surface_moments() @ lit.T + _WHITE_WEIGHT * np.outer(white, white)
+    return np.linalg.lstsq(moments[:3, :3], moments[:3, 3:])[0].T
+
+
+@cache
+def _surface_moments() -> Floats:
+    reflectances = measured_reflectances()[:, VISIBLE]
+    return reflectances.T @ reflectances / len(reflectances)

@@ -1,0 +1,203 @@
+"""Training examples: a view of a photograph, a light on it, and what a simulated sensor makes of both."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from whitepoint.arrays import Floats
+from whitepoint.chips import CHIPS
+from whitepoint.estimation.estimator import Estimator
+from whitepoint.estimation.pictures.chroma import log_chroma, rgb_of, smooth_tints, tinted
+from whitepoint.estimation.pictures.features import (
+    MODES,
+    converted,
+    daylight,
+    daylight_chroma,
+    describe_pixels,
+    model_inputs,
+)
+from whitepoint.estimation.pictures.model import NO_SENSOR_DEG
+from whitepoint.estimation.pictures.thumbnails import is_featureless
+from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM, angle_deg
+from whitepoint.spectra.observer import default_sensitivities
+from whitepoint.spectra.tolerances import Design, random_units
+from whitepoint.training import lights, scenes
+
+PIXELS = 256  # drawn from each view
+# Each view is met once in each of these modes, under another light each time.
+_MODES_OF_A_VIEW = ("scene", "scene", "scene", "incident", "picture", "picture")
+_POOL_SIZE = 4000  # of lamps, of mixtures of materials, and of units
+_CANDIDATES = 200  # lamps or mixtures, of which the nearest in colour is tinted to fit
+_CROPPED_SHARE = 0.6
+_AS_SHOT_SHARE = 0.55  # the rest are relit by a generated lamp
+_MISMATCHED_SHARE = 0.08
+_PLAINLY_MISMATCHED_DEG = 8  # a fault that turns the white by less is not told from the sensor's own error
+_BETTER_SENSOR_SHARE = 0.25
+
+
+@dataclass(frozen=True)
+class Examples:
+    """A round of examples. Several share each view."""
+
+    pixels: Floats  # for each view, as `describe_pixels` gives them
+    figures: Floats
+    views: NDArray[np.intp]  # the rest have a row for each example
+    true_chroma: Floats  # of the light by which the view is to be multiplied
+    spectra: Floats  # the first estimate, which the model corrects
+    bounds_deg: Floats
+    modes: NDArray[np.intp]
+    mismatched: NDArray[np.bool_]
+
+    def batch(self, rows: NDArray[np.intp]) -> tuple[Floats, Floats, Floats]:
+        """The model's two inputs, and the correction in log chroma that it should give."""
+        views, spectra = self.views[rows], self.spectra[rows]
+        error = log_chroma(spectra @ default_sensitivities().T) - self.true_chroma[rows]
+        inputs = model_inputs(
+            self.pixels[views], self.figures[views], error, spectra, self.bounds_deg[rows], self.modes[rows]
+        )
+        return *inputs, -error
+
+
+def commonest_white(chroma: Floats) -> Floats:
+    """The mode of a camera's whites (mean shift), which is taken for its daylight."""
+    centre = np.median(chroma, 0)
+    for width in (0.2, 0.1, 0.06, 0.06, 0.06):
+        distance2 = ((chroma - centre) ** 2).sum(1)
+        centre = np.average(chroma, 0, np.exp((distance2.min() - distance2) / (2 * width**2)))
+    return centre
+
+
+class Stage:
+    """Photographs, and pools of lamps, materials and units, which every round combines afresh."""
+
+    def __init__(self, cameras: Sequence[tuple[Sequence[Floats], Floats]], rng: Generator) -> None:
+        """`cameras` holds the thumbnails and true whites of each camera."""
+        self._rng = rng
+        self._photos, whites, as_shot = [], [], []
+        for thumbnails, white_points in cameras:
+            kept = [row for row, small in enumerate(thumbnails) if not is_featureless(small)]
+            chroma = log_chroma(white_points)
+            self._photos += [thumbnails[row] for row in kept]
+            whites.append(white_points[kept])
+            as_shot.append(chroma[kept] - commonest_white(chroma) + daylight_chroma())
+        self._whites, self._as_shot = np.vstack(whites), np.vstack(as_shot)
+        self._camera = np.zeros((3, len(WAVELENGTHS_NM)), np.float32)
+        self._camera[:, VISIBLE] = default_sensitivities()
+        self._lamps = lights.generate_lights(_POOL_SIZE, rng).spectra.astype(np.float32)
+        surfaces = scenes.generate_materials(_POOL_SIZE, rng)
+        self._mixtures = scenes.generate_scenes(_POOL_SIZE, rng, surfaces).astype(np.float32)
+        self._sensors = [
+            (chip, random_units(Design.of_chip(chip), _POOL_SIZE, rng).response.astype(np.float32))
+            for chip in CHIPS
+        ]
+        self._estimators = {(chip, mode): Estimator.load(chip, mode) for chip in CHIPS for mode in MODES[:2]}
+
+    def examples(self, count: int) -> Examples:
+        """Examples from `count` views."""
+        rng = self._rng
+        photos = np.resize(rng.permutation(len(self._photos)), count)
+        balanced = [self._view(photo) for photo in photos]
+        described = [describe_pixels(view, PIXELS, rng.random()) for view in balanced]
+        pixels, figures = (np.array(part) for part in zip(*described, strict=True))
+        casts = np.array([view.sum((1, 2)) for view in balanced])
+        views = np.repeat(np.arange(count), len(_MODES_OF_A_VIEW))
+        modes = np.tile([MODES.index(mode) for mode in _MODES_OF_A_VIEW], count)
+
+        lamps = self._lamps_for(photos[views])
+        true_chroma = log_chroma(lamps @ self._camera.T)
+        spectra, bounds_deg = np.empty_like(lamps[:, VISIBLE]), np.full(len(views), NO_SENSOR_DEG)
+        for mode in MODES[:2]:
+            rows = np.flatnonzero(modes == MODES.index(mode))
+            arriving = self._reflected(lamps[rows], casts[views[rows]]) if mode == "scene" else lamps[rows]
+            spectra[rows], bounds_deg[rows] = self._estimates(mode, arriving, lamps[rows][:, VISIBLE])
+        alone = modes == MODES.index("picture")
+        start = np.tile(daylight().astype(np.float32), (alone.sum(), 1))
+        grey_world = true_chroma[alone] + log_chroma(casts[views[alone]])
+        spectra[alone] = tinted(start, default_sensitivities(), grey_world)
+
+        faulty = self._faulty_whites(true_chroma)
+        mismatched = (rng.random(len(views)) < _MISMATCHED_SHARE) & ~alone
+        mismatched &= angle_deg(rgb_of(faulty), rgb_of(true_chroma)) > _PLAINLY_MISMATCHED_DEG
+        true_chroma[mismatched] = faulty[mismatched]
+        answered = np.isfinite(bounds_deg)
+        columns = (views, true_chroma, spectra, bounds_deg, modes, mismatched)
+        return Examples(pixels, figures, *(column[answered] for column in columns))
+
+    def _view(self, photo: int) -> Floats:
+        """A photograph or a part of it, balanced by its true white, as another camera would see it."""
+        rng, small = self._rng, self._photos[photo]
+        if rng.random() < _CROPPED_SHARE:
+            size = np.ceil(np.array(small.shape[:2]) * np.exp(rng.uniform(np.log(0.28), 0))).astype(int)
+            top, left = rng.integers(small.shape[:2] - size + 1)
+            part = small[top : top + size[0], left : left + size[1]]
+            small = small if is_featureless(part) else part
+        # Cameras differ in how far their filters overlap: in saturation, and a little in hue.
+        mixing = (rng.normal(-0.03, 0.035) + rng.normal(0, 0.03, (3, 3))) * [
+            [0, 1, 0.3],
+            [1, 0, 1],
+            [0.3, 1, 0],
+        ]
+        return converted(small, (mixing + np.diag(1 - mixing.sum(1))) / self._whites[photo])
+
+    def _lamps_for(self, photos: NDArray[np.intp]) -> Floats:
+        """A lamp of each photograph's own colour, or any lamp; both tinted a little, as a room tints them."""
+        rng, count = self._rng, len(photos)
+        chroma = log_chroma(self._lamps @ self._camera.T)
+        candidates = rng.integers(len(chroma), size=(count, _CANDIDATES // 4))
+        as_shot = self._as_shot[photos] + rng.normal(0, 0.015, (count, 2))
+        distance2 = ((chroma[candidates] - as_shot[:, None]) ** 2).sum(-1)
+        # The Gumbel-max trick draws a lamp with a Gaussian preference for the near ones.
+        nearest = (rng.gumbel(size=distance2.shape) - distance2 / (2 * 0.05**2)).argmax(1)
+        relit = rng.random(count) > _AS_SHOT_SHARE
+        chosen = candidates[np.arange(count), np.where(relit, 0, nearest)]
+        in_a_room = chroma[chosen] + rng.normal(-0.015, 0.025, (count, 2)) * (rng.random((count, 1)) < 0.7)
+        return self._tinted(self._lamps[chosen], np.where(relit[:, None], in_a_room, as_shot))
+
+    def _reflected(self, lamps: Floats, casts: Floats) -> Floats:
+        """Each lamp on materials of its view's mean colour. A diffuser also takes in some other view."""
+        rng, count = self._rng, len(lamps)
+        casts = casts / casts.sum(1, keepdims=True)
+        elsewhere = rng.uniform(0, 0.45, (count, 1))
+        cast = log_chroma((1 - elsewhere) * casts + elsewhere * rng.permutation(casts))
+        whites = lamps @ self._camera.T
+        mixtures = np.empty_like(lamps)
+        for rows in np.array_split(np.arange(count), count // 64 + 1):
+            some = self._mixtures[rng.integers(len(self._mixtures), size=3 * _CANDIDATES)]
+            red, green, blue = (lamps[rows] * self._camera[:, None] / whites[rows].T[..., None]) @ some.T
+            distance2 = (np.log(red / green) - cast[rows, :1]) ** 2 + (
+                np.log(blue / green) - cast[rows, 1:]
+            ) ** 2
+            mixtures[rows] = some[distance2.argmin(1)]
+        return self._tinted(lamps * mixtures, log_chroma(whites) + cast)
+
+    def _estimates(self, mode: str, arriving: Floats, truth: Floats) -> tuple[Floats, Floats]:
+        """Spectra and bounds from the shipped models, each row through a unit of any chip."""
+        rng, count = self._rng, len(arriving)
+        spectra, bounds_deg = np.empty_like(truth), np.empty(count)
+        parts = np.array_split(rng.permutation(count), len(self._sensors))
+        for (chip, units), rows in zip(self._sensors, parts, strict=True):
+            counts = np.einsum("ncw,nw->nc", units[rng.integers(len(units), size=len(rows))], arriving[rows])
+            counts *= rng.normal(1, 0.003, counts.shape) / counts.mean(1, keepdims=True)
+            found = self._estimators[chip, mode].estimate(counts)
+            spectra[rows], bounds_deg[rows] = found.spectrum, found.uncertainty_deg
+        # Calibration, tracking and a user's own model all leave a part of the error, with a bound to match.
+        left = np.where(
+            rng.random(count) < _BETTER_SENSOR_SHARE, np.exp(rng.uniform(np.log(0.15), 0, count)), 1
+        )
+        truth = truth / (truth @ default_sensitivities()[1])[:, None]
+        spectra /= (spectra @ default_sensitivities()[1])[:, None]
+        return truth + left[:, None] * (spectra - truth), left * bounds_deg
+
+    def _faulty_whites(self, chroma: Floats) -> Floats:
+        """The white of each picture were it balanced, gamma-encoded, in B, G, R order, or of another light."""
+        rng, count = self._rng, len(chroma)
+        gains = rng.normal(0, 0.15, (count, 2))  # by which another camera's raw white differs
+        raw = chroma + gains
+        faults = np.array([0 * raw, raw / 2.2, raw[:, ::-1], rng.permutation(chroma) + gains])
+        return faults[rng.integers(len(faults), size=count), np.arange(count)] - gains
+
+    def _tinted(self, spectra: Floats, chroma: Floats) -> Floats:
+        return tinted(spectra, self._camera, chroma, smooth_tints(WAVELENGTHS_NM))
