@@ -25,6 +25,8 @@ _ADVICE = {
     Status.DARK: ": too little light for an estimate; uncover the sensor, or average more --frames",
     Status.CLIPPED: ": too bright for an estimate; add a diffuser, or move away from the light",
     Status.UNSTEADY: ": the light changed during the reading; read again",
+    Status.INFRARED: ": nearly all of it is infrared, which has no colour",
+    Status.INVALID: ": a count is missing, or is not a number",
     Status.IMPOSSIBLE: ": no light gives these counts; run whitepoint doctor",
 }
 
