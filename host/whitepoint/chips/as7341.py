@@ -1,6 +1,6 @@
 """The AS7341, from ams datasheet DS000504 v3. Heights are at equal gain, with F8's peak as 1 (figure 19)."""
 
-from whitepoint.chips.description import Chip, Diode, Passband, gains_from_ratios
+from whitepoint.chips.description import Chip, Diode, Passband, Spread, gains_from_ratios
 
 _SCALE = 3.49
 # All eight filters leak alike up to 800 nm. Beyond, each leaks its own multiple of one shape.
@@ -49,6 +49,8 @@ AS7341 = Chip(
         "Flicker": Diode(Passband(4.45, 776, (553, 940), (447, 1038)), {350: 0}, _SCALE),
     },
     unfiltered_diode="Clear",
-    visible_leak_spread=0.15,
-    infrared_leak_spread=0.3,  # units measured with a monochromator differ twofold
+    # Units measured with a monochromator (Klueppel et al., 2026) have peaks near the datasheet's, leak about
+    # 1% across the visible range, and differ twofold in the infrared.
+    spread=Spread(typical_share=0.4, visible_leak=0.009),
+    optional_channels=("Clear", "NIR"),
 )

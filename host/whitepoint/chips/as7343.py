@@ -3,7 +3,7 @@
 The heights of its figure 11 follow silicon, not diode area, so each filter has a factor that gives counts.
 """
 
-from whitepoint.chips.description import Chip, Diode, Passband, gains_from_ratios
+from whitepoint.chips.description import Chip, Diode, Passband, Spread, gains_from_ratios
 
 _SCALE = 0.304
 # A common infrared blocker ends at 800 nm. Each leak is 1 on average over 550 to 800 nm.
@@ -61,7 +61,6 @@ AS7343 = Chip(
         "FD": Diode(None, _BROAD, _SCALE * 17),
     },
     unfiltered_diode="VIS",
-    visible_leak_spread=0.15,
-    infrared_leak_spread=0.3,  # unmeasured, so taken from the AS7341
+    spread=Spread(),
     outlier_gains={"F8": 1.6, "NIR": 0.2},
 )

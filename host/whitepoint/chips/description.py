@@ -23,6 +23,15 @@ class Diode(NamedTuple):
     scale: float  # basic counts per W/m² at height 1
 
 
+class Spread(NamedTuple):
+    """How units differ from the design. `spectra.tolerances` draws units from it."""
+
+    log_gain: float = 0.1  # each channel's standard deviation; datasheets allow about ±25%
+    typical_share: float = 0.2  # of units whose peaks and positions lie close to the datasheet's
+    log_leak: float = 0.17  # standard deviation of the leakage common to a unit's filters
+    visible_leak: float = 0.003  # the mean of what datasheets' plots miss, over a middling channel's peak
+
+
 @dataclass(frozen=True, eq=False)
 class Chip:
     name: str
@@ -34,11 +43,10 @@ class Chip:
     step_ms: float  # of the integration timer; full scale is one count for each step, up to 65535
     diodes: dict[str, Diode]  # the channels, and any diode that is no model input
     unfiltered_diode: str  # stray light has this diode's spectrum
-    # The spread of units. Standard deviations of log leakage, common to a unit's filters:
-    visible_leak_spread: float
-    infrared_leak_spread: float
+    spread: Spread
     # Gains that some physical units have shown, far outside the datasheet's limits:
     outlier_gains: dict[str, float] = field(default_factory=dict)
+    optional_channels: tuple[str, ...] = ()  # other drivers leave these out, all together
 
     @property
     def channels(self) -> tuple[str, ...]:
