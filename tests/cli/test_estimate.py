@@ -3,14 +3,18 @@ import json
 import os
 import subprocess
 import tracemalloc
+from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 import pytest
 
+import whitepoint
 from whitepoint.chips import CHANNELS
 from whitepoint.estimation.camera import Camera
 from whitepoint.estimation.estimator import Estimator
+from whitepoint.formats.recording import RecordingHeader, RecordingWriter
 from whitepoint.spectra.files import read_spectrum
 from whitepoint.spectra.grid import VISIBLE_NM
 from whitepoint.spectra.lamps import at_lux, light_spectrum
@@ -32,7 +36,7 @@ def estimate(run_cli, tmp_path, monkeypatch):
 
     def run(table, *arguments):
         table.to_csv("readings.csv", index=False)
-        return run_cli("estimate", "readings.csv", *arguments)
+        return run_cli("estimate", "readings.csv", "--mode", "scene", *arguments)
 
     return run
 
@@ -67,9 +71,9 @@ def test_csv_has_what_the_api_gives(estimate, readings, camera_file, mode, level
 def test_json_and_table_agree_with_csv_and_name_the_default_camera(estimate, readings):
     rows = rows_of(estimate(readings, "--format", "csv"))
     objects = [json.loads(line) for line in estimate(readings, "--format", "json").stdout.splitlines()]
-    assert objects == rows.to_dict("records") and "Nikon 5100" in objects[0]["camera"]
+    assert objects == rows.to_dict("records") and "linear sRGB" in objects[0]["camera"]
     heading, table = estimate(readings).stdout.split("\n", 1)
-    assert heading.startswith("AS7343, scene mode, uncalibrated, camera Nikon 5100")
+    assert heading.startswith("AS7343, scene mode, uncalibrated, camera linear sRGB")
     assert pd.read_csv(io.StringIO(table), sep=r"\s+").cct_k.tolist() == rows.cct_k.tolist()
 
 
@@ -84,13 +88,13 @@ def test_rows_without_an_answer_have_no_numbers_and_lose_no_others(estimate, rea
 
 
 def test_many_bad_rows_are_counted_not_listed(estimate, readings):
-    done = estimate(readings.loc[[0] * 50].assign(F1="?"), "--format", "csv")
-    assert done.stderr.count("not a number") == 10 and "50 rows in all are invalid" in done.stderr
+    done = estimate(readings.loc[[0] * 50].assign(F1=[1.5] + ["?"] * 49), "--format", "csv")
+    assert done.stderr.count("not a number") == 10 and "49 rows in all are invalid" in done.stderr
 
 
 def test_raw_counts_without_exposure_give_colour_but_no_lux(estimate, readings):
     done = estimate((readings * 4000).round(), "--format", "csv", "--mode", "incident")
-    assert rows_of(done).lux.isna().all() and rows_of(done).cct_k.notna().all() and "No lux" in done.stderr
+    assert rows_of(done).lux.isna().all() and rows_of(done).cct_k.notna().all() and "no lux" in done.stderr
 
 
 def test_carried_columns_are_neither_lost_nor_run(estimate, readings):
@@ -116,7 +120,7 @@ def test_output_replaces_nothing_unasked_and_never_the_readings(estimate, readin
     assert len(pd.read_csv(tmp_path / "out.csv")) == 3
     assert estimate(readings[:1], "--output", "out.csv", "--force").returncode == 0
     assert len(pd.read_csv(tmp_path / "out.csv")) == 1
-    assert "holds the readings" in estimate(readings, "--output", "readings.csv", "--force").stderr
+    assert "is an input of this command" in estimate(readings, "--output", "readings.csv", "--force").stderr
 
 
 def test_spectra_in_the_rows_match_the_saved_one_and_load_again(estimate, readings, tmp_path):
@@ -161,7 +165,7 @@ def test_a_mistake_is_one_line(estimate, readings, arguments, message):
 
 def test_a_pipe_in_a_plain_locale_needs_no_heavy_library(whitepoint_command, readings):
     done = subprocess.run(
-        [*whitepoint_command, "estimate", "-", "--format", "csv"],
+        [*whitepoint_command, "estimate", "-", "--mode", "scene", "--format", "csv"],
         input=readings.assign(note="灯").to_csv(index=False),
         capture_output=True,
         encoding="utf-8",
@@ -172,13 +176,64 @@ def test_a_pipe_in_a_plain_locale_needs_no_heavy_library(whitepoint_command, rea
     assert "numpy" in imported and not imported & {"scipy", "colour", "pandas", "sklearn", "serial"}
 
 
+def test_a_table_must_say_where_the_sensor_faced(run_cli, readings, tmp_path):
+    readings.to_csv(tmp_path / "log.csv")
+    done = run_cli("estimate", tmp_path / "log.csv")
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
+    assert "--mode incident" in done.stderr and "--mode scene" in done.stderr
+
+
+def test_when_no_row_can_be_read_the_exit_status_says_so(estimate, readings, tmp_path):
+    done = estimate(readings.assign(F1="?"), "--output", "out.csv")
+    assert (
+        done.returncode == 1 and "no row can be read" in done.stderr and not (tmp_path / "out.csv").exists()
+    )
+
+
+@pytest.mark.parametrize("shape", ["table", "lines", "json"])
+def test_a_pipe_is_answered_as_each_reading_comes(whitepoint_command, readings, shape):
+    as_text = {
+        "table": lambda row: ",".join(map(str, row)) + "\n",
+        "lines": lambda row: "".join(f"{name}: {value}\n" for name, value in row.items()),
+        "json": lambda row: row.to_json() + "\n",
+    }[shape]
+    words = [*whitepoint_command, "estimate", "-", "--mode", "incident", "--format", "json"]
+    with subprocess.Popen(
+        words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1
+    ) as child:
+        child.stdin.write(",".join(readings) + "\n" if shape == "table" else "Starting\n")
+        for (_, row), cct_k in zip(readings.iterrows(), [2856, 6504, 4230], strict=True):
+            child.stdin.write(as_text(row))
+            assert json.loads(child.stdout.readline())["cct_k"] == pytest.approx(cct_k, rel=0.1)
+    assert child.returncode == 0
+
+
+@pytest.mark.parametrize("shown_smoothed", [False, True])
+def test_smoothing_a_recording_gives_what_the_stream_showed(run_cli, tmp_path, shown_smoothed):
+    with whitepoint.connect("sim://as7343?clock=fast&lux=3", frames=1) as sensor:
+        header = replace(RecordingHeader.of(sensor), smoothed=shown_smoothed)
+        shown = list(islice(sensor.stream(), 8))
+    with RecordingWriter(tmp_path / "take.csv", header) as writer:
+        for light in shown:
+            writer.write(light.reading)
+
+    def xy(*options):
+        return rows_of(run_cli("estimate", tmp_path / "take.csv", "--format", "csv", *options))[["x", "y"]]
+
+    smoothed, single = (xy(), xy("--no-smooth")) if shown_smoothed else (xy("--smooth"), xy())
+    np.testing.assert_allclose(smoothed, [light.xy for light in shown], atol=2e-5)
+    assert not np.allclose(single, smoothed, atol=2e-5)
+
+
 def test_memory_does_not_grow_with_the_file(run_cli, readings, tmp_path, monkeypatch):
-    monkeypatch.setattr("whitepoint.textio.text._CHUNK_CHARACTERS", 40_000)
+    monkeypatch.setattr("whitepoint.textio.text._CHUNK_BYTES", 40_000)
     peaks = []
     for repeats in (500, 5000):
         readings.loc[[0, 1, 2] * repeats].to_csv(tmp_path / "long.csv", index=False)
         tracemalloc.start()
-        run_cli("estimate", tmp_path / "long.csv", "--output", tmp_path / "out.csv", "--force")
+        run_cli(
+            "estimate", tmp_path / "long.csv", "--mode", "scene", "--output", tmp_path / "out.csv", "--force"
+        )
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert len(pd.read_csv(tmp_path / "out.csv")) == 15_000

@@ -42,6 +42,17 @@ SPELLINGS = {
     "micrometres": table("wavelength_um,power", "0.{},{}"),
     "repeated row": CLEAN + ROWS[3],
     "unmeasured ends": CLEAN + "790,\n370,NA\n",
+    "pandas index": "\n".join([",wavelength_nm,power", *(f"{n},{row}" for n, row in enumerate(ROWS))]),
+    "pandas index, filtered and saved twice": table(",Unnamed: 0,nm,power", "{0}0,{0},{0},{1}"),
+    "index before an unknown name": "\n".join([",onda,power", *(f"{n},{row}" for n, row in enumerate(ROWS))]),
+    "Ocean Optics, with a second block": table(">>>>>Begin<<<<<\nW\tD\tS\tP", "{0}\t1\t9\t{1}")
+    + ">>>>>End Processed Spectral Data<<<<<\n[uJoule/count]\n1.0e-04\n1.0e-04\n",
+    "a column of other data below": CLEAN + "Calibration\n1.0e-04\n1.0e-04\n",
+    "NULs in a title": "Converted\n" + "\0" * 150 + "\n" + CLEAN,
+    "PPFD among the figures": "PPFD (µmol/m2/s),12.5\nPhoton flux: 12.5 umol/s\n" + CLEAN,
+    "PPFD among a row of names": "Lux,PPFD (umol/m2/s)\nhigh,low\n\n" + CLEAN,
+    "a maker's name": "Photon Systems Instruments\n" + CLEAN,
+    "watts below a title of photons": table("Photon flux\nnm,E (W/m2/nm)", "{},{}"),
     "across": ACROSS,
     "across, named": "lamp," + ACROSS.replace("\n", "\ndesk,"),
     "rawtoaces": json.dumps(
@@ -119,3 +130,22 @@ def test_a_public_library_with_ragged_ends(shared_data):
     lamps = read_spectra(shared_data / "illuminants/photobiology_lamps.csv")
     assert len(lamps) == 57
     assert len({lamp.wavelengths_nm[0] for lamp in lamps.values()}) > 1
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "wavelength_nm,PPFD",
+        "nm,spectral PFD",
+        "nm,Photon flux density",
+        "nm,photons",
+        "nm,E (µE/m2/s/nm)",
+        "nm,lamp\n[nm],[umol m-2 s-1 nm-1]",
+        '"FILE:T1"\n"REM: LAMP 2  (QNTM)"\n"INT: 10NM"',
+        "Units: µmol/m²/s\nnm,lamp",
+        "Lamp 3 in umol/(m2 s nm)\nnm,lamp",
+        "Spectral photon irradiance\nnm,lamp",
+    ],
+)
+def test_photons_become_energy(saved, top):
+    np.testing.assert_allclose(read_spectrum(saved(table(top, "{},{}"))).values, POWER * 119.627 / NM)

@@ -54,7 +54,7 @@ def test_every_spelling_gives_the_same_table(read, content):
         ("name,level\na,1,5\n", "row 2: it has more cells"),
         ("name,level,Level\na,1,2\n", "2 columns for level"),
         ("name;level\na;567\nb;1.234\n", "row 3: 1.234 may be thousands or a decimal"),
-        (CLEAN.encode("utf-16"), "save it as CSV UTF-8"),
+        (b"PK\x03\x04\x14\0", "is a workbook"),
         ("x" * 2_000_000, "line of over 1,000,000 characters"),
     ],
     ids=lambda value: str(value)[:25],
@@ -62,6 +62,15 @@ def test_every_spelling_gives_the_same_table(read, content):
 def test_a_message_names_the_cause(read, content, message):
     with pytest.raises(InputError, match=message):
         read(content).numbers("level")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("rows_before", [0, 1, 2])
+def test_text_survives_its_encoding_wherever_the_chunks_end(read, monkeypatch, encoding, rows_before):
+    monkeypatch.setattr(text, "_CHUNK_BYTES", 64)
+    names = ["a"] * rows_before + ["20 °C – café µ"] * 9
+    content = "name,level\r\n" + "".join(f"{name},1\r\n" for name in names)
+    assert read(content.encode(encoding)).text("name") == names
 
 
 def test_a_stray_quote_swallows_no_later_row(read):

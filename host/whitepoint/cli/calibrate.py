@@ -49,7 +49,7 @@ def command(
     sources: tuple[str, ...],
     port: str | None,
     chip: str | None,
-    pattern: str | None,
+    columns: str | None,
     model: Path | None,
     lux: float | None,
     diffuser: str,
@@ -78,7 +78,7 @@ def command(
             raise InputError(f"{output} is one of the inputs; choose another name for the calibration")
     references = [Reference.load(source) for source in sources]
     if files:
-        design, captures = _read_files(files, references, chip, pattern, model)
+        design, captures = _read_files(files, references, chip, columns, model)
         identity = None
     else:
         design, captures, identity = _read_board(port, references, model)
@@ -97,7 +97,7 @@ def _read_files(
     files: tuple[str, ...],
     references: list[Reference],
     chip: str | None,
-    pattern: str | None,
+    columns: str | None,
     model: Path | None,
 ) -> tuple[Design, list[Capture]]:
     if len(files) != len(references):
@@ -108,7 +108,7 @@ def _read_files(
     channels = own.channels if own and own.name not in CHANNELS else None
     captures: list[Capture] = []
     for file, reference in zip(files, references, strict=True):
-        readings = read_readings(file, own.name if own else chip, channels=channels, pattern=pattern)
+        readings = read_readings(file, chip=own.name if own else chip, channels=channels, columns=columns)
         chip, block = readings.chip, readings.whole()
         for problem in block.problems[:10]:
             click.echo(terminal_text(f"{problem} (left out)"), err=True)

@@ -93,7 +93,9 @@ def command(
         ):
             raise InputError(f"{report} holds the light to replay; choose another name for the report")
     readings = (
-        read_readings(spectra[0], scene["chip"]) if len(spectra) == 1 and is_recording(spectra[0]) else None
+        read_readings(spectra[0], chip=scene["chip"])
+        if len(spectra) == 1 and is_recording(spectra[0])
+        else None
     )
     header = readings.recording if readings else None
     play: Callable[..., Replay]

@@ -1,121 +1,171 @@
-"""Finding a chip's channels in a header, under the names that other drivers print."""
+"""Finding a chip's channels among the names of columns, as other drivers print them."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
+from itertools import chain
+from os.path import commonprefix
 
-from whitepoint.chips import CHANNELS, CHIPS
+from whitepoint.chips import CHANNELS, CHIPS, Chip
 from whitepoint.errors import InputError
-from whitepoint.textio.tables import name_key
+from whitepoint.formats.channel_labels import ChannelLabel, channel_label
 from whitepoint.textio.text import FilePath
 
-_CENTRE_NM = {name: chip.centres_nm for name, chip in CHIPS.items()}
-_SPELLINGS = {name.lower(): name for names in CHANNELS.values() for name in names}
-_SPELLINGS |= {"clr": "Clear", "ir": "NIR", "nearir": "NIR", "infrared": "NIR"}
-_FILLER = {"ch", "chan", "channel", "band", "nm", "raw", "basic", "count", "counts", "mean", "avg", "near"}
-_FILLER |= {"violet", "indigo", "blue", "cyan", "green", "yellow", "orange", "red", "dark", "light", "deep"}
-_WAVELENGTH = re.compile(r"(?:ch|channel|nm|f)?([4-9]\d\d)(?:nm)?")
-_GAIN = re.compile(r"([1-9]\d{0,3})x")
-# Drivers and datasheet revisions print slightly different centres.
-_LABEL_TOLERANCE_NM = 20
-_ALONE_TOLERANCE_NM = 2
+Labels = dict[int, ChannelLabel]  # by column
 
-
-@dataclass(frozen=True)
-class _Label:
-    """What a column's name says."""
-
-    column: int
-    channel: str | None
-    wavelength_nm: int | None
-    gain: int | None
-    group: str  # the rest of the name: "a" in F1_a, "spread" in F1_spread
-
-    def channel_of(self, chip: str) -> str | None:
-        centres = _CENTRE_NM[chip]
-        if self.wavelength_nm is None:
-            return self.channel if self.channel in centres else None
-        tolerance_nm = _LABEL_TOLERANCE_NM if self.channel else _ALONE_TOLERANCE_NM
-        near = [name for name, nm in centres.items() if abs((nm or 0) - self.wavelength_nm) <= tolerance_nm]
-        return next((name for name in near if self.channel in (None, name)), None)
+FEWEST_CHANNELS = min(len(chip.channels) - len(chip.optional_channels) for chip in CHIPS.values())
+# Sets of columns that describe the same sensor's counts, and are not another sensor's.
+_DERIVED = re.compile(
+    r"(?:^|_)(?:spread|std|stdev|sd|var|min|max|err|error|dark|basic|norm|corrected)(?:_|$)"
+)
+_PASS_MARK = re.compile(r"(?:^|_)(?:pass_?)?(?:\d|a|b|l|h|lo|hi|low|high)$")
+_LARGEST_STRAY_SET = 2
 
 
 @dataclass(frozen=True)
 class ChannelColumns:
     chip: str
-    columns: list[int]  # in the chip's order
+    # In the chip's order. A channel that the log lacks has no column; one that each pass reads may have two.
+    columns: list[tuple[int, ...]]
     gains: list[int] | None = None  # from names such as F1_512x
+    group: str = ""  # what the names have in common, such as "desk" or "basic"
+    numbered: bool = False  # whether the channels are known only by their order
+    notes: list[str] = field(default_factory=list)
 
-
-def _label(column: int, name: str) -> _Label | None:
-    channel, wavelength_nm, gain, rest = None, None, None, []
-    words = name_key(name).split("_")
-    for word in words:
-        if _SPELLINGS.get(word, False) and channel in (None, _SPELLINGS[word]):
-            channel = _SPELLINGS[word]
-        elif found := _WAVELENGTH.fullmatch(word):
-            wavelength_nm = int(found[1])
-        elif found := _GAIN.fullmatch(word):
-            gain = int(found[1])
-        elif word not in _FILLER:
-            rest.append(word)
-    if wavelength_nm is None and "dark" in words:  # a dark frame's column, not "dark red"
-        rest.append("dark")
-    return _Label(column, channel, wavelength_nm, gain, "_".join(rest)) if channel or wavelength_nm else None
-
-
-def count_channel_names(names: Sequence[str]) -> int:
-    """How many cells of a row could name a channel. A bare number counts only as a chip's band centre."""
-    labels = filter(None, (_label(0, name) for name in names))
-    return sum(any(map(label.channel_of, CHANNELS)) for label in labels)
+    @property
+    def used(self) -> list[int]:
+        return list(chain.from_iterable(self.columns))
 
 
 def find_channels(
     names: Sequence[str], path: FilePath, chip: str | None = None, pattern: str | None = None
 ) -> ChannelColumns:
     """The columns of `chip`, or of the chip that the names show; `pattern`, such as "*_a", narrows them."""
-    chosen = [(at, name) for at, name in enumerate(names) if fnmatch(name.lower(), (pattern or "*").lower())]
-    groups: dict[str, list[_Label]] = defaultdict(list)
-    for label in filter(None, (_label(at, name) for at, name in chosen)):
-        groups[label.group].append(label)
-    labels = _one_group(groups, path, pattern)
-    found = {name: [label.channel_of(name) for label in labels] for name in CHANNELS}
-    known = {name: len(set(found[name]) - {None}) for name in CHANNELS}
-    likeliest = max(CHANNELS, key=lambda name: (known[name], name == chip))
-    if chip not in (None, likeliest) and known[likeliest] == len(CHANNELS[likeliest]):
-        raise InputError(f"{path} has the channels of an {likeliest.upper()}, not an {str(chip).upper()}")
-    chip = chip or likeliest
-    if missing := [channel for channel in CHANNELS[chip] if channel not in found[chip]]:
-        raise InputError(
-            f"{path} has no column for {', '.join(missing)}; "
-            f"an {chip.upper()} has {', '.join(CHANNELS[chip])}"
-        )
-    for channel in CHANNELS[chip]:
-        same = [names[label.column] for label in labels if label.channel_of(chip) == channel]
-        if len(same) > 1:
-            raise InputError(
-                f"{path} has {len(same)} columns for {channel} ({', '.join(same)}); "
-                "keep one, or pick by a pattern with --columns"
-            )
-    labels = [labels[found[chip].index(channel)] for channel in CHANNELS[chip]]
-    gains = [label.gain for label in labels if label.gain]
-    if 0 < len(gains) < len(labels):
-        raise InputError(f"{path} has a gain in the names of some channels; give it for all, or for none")
-    return ChannelColumns(chip, [label.column for label in labels], gains or None)
-
-
-def _one_group(groups: dict[str, list[_Label]], path: FilePath, pattern: str | None) -> list[_Label]:
-    """Plain names if there are any, or else the only set that shares a prefix or suffix."""
+    groups: dict[str, Labels] = defaultdict(dict)
+    for column, name in enumerate(names):
+        if (label := channel_label(name)) and fnmatch(name.lower(), (pattern or "*").lower()):
+            groups[label.group][column] = label
     if not groups:
         raise InputError(f"{path} has no channel columns that match {pattern!r}")
-    several = [group for group, labels in groups.items() if len(labels) > 2]
-    if "" in several or not several:
-        return groups[""]
-    if len(several) > 1:
+    group, notes = _choose_group(groups, names, path)
+    labels = dict(groups[group])
+    numbered = _is_numbered(labels)
+    if numbered:
+        chip, labels, note = _name_by_number(labels, path, chip)
+        notes.append(note)
+    chip = _likeliest_chip(labels | _strays(groups), path, chip)
+    columns = _columns_by_channel(CHIPS[chip], labels, _strays(groups), group)
+    _check_columns(CHIPS[chip], columns, names, path)
+    optional = CHIPS[chip].optional_channels
+    if not all(columns.values()):
+        columns |= dict.fromkeys(optional, ())
+        notes.append(f"{path} does not have both {' and '.join(optional)}, so the estimates are less certain")
+    gains = [channel_label(names[found[0]]).gain or 0 for found in columns.values() if found]  # type: ignore[union-attr]
+    if any(gains) and not all(gains):
+        raise InputError(f"{path} has a gain in the names of some channels; give it for all, or for none")
+    gains += gains[-1:] * (len(columns) - len(gains))
+    return ChannelColumns(chip, list(columns.values()), gains if any(gains) else None, group, numbered, notes)
+
+
+def _choose_group(groups: dict[str, Labels], names: Sequence[str], path: FilePath) -> tuple[str, list[str]]:
+    """Plain names if there are any, or else the only set that shares a prefix or suffix; and remarks."""
+    sets = [group for group, labels in groups.items() if len(labels) > _LARGEST_STRAY_SET]
+    sets = [group for group in sets if len(groups[group]) >= FEWEST_CHANNELS or not group] or sets
+    sets = [group for group in sets if not _DERIVED.search(group)] or sets
+    if len(sets) < 2:
+        return next(iter(sets), ""), []
+    other = [names[column] for column in groups[next(filter(None, sets))]]
+    pattern = f"{_shared_start(other)}*{_shared_start([name[::-1] for name in other])[::-1]}"
+    listed = ", ".join(filter(None, sets))
+    if "" in sets:
+        return "", [
+            f"{path} has more channels ({listed}), which are not used; --columns '{pattern}' reads them"
+        ]
+    raise InputError(
+        f"{path} has {len(sets)} sets of channels ({listed}); pick one, as with --columns '{pattern}'"
+    )
+
+
+def _shared_start(names: list[str]) -> str:
+    return commonprefix(names)  # noqa: RUF071 (these are no paths)
+
+
+def _strays(groups: dict[str, Labels]) -> Labels:
+    """Labels with words of their own, such as "F5 narrow" or "Clear_2"."""
+    small = (labels for group, labels in groups.items() if len(labels) <= _LARGEST_STRAY_SET)
+    return {at: label for labels in small for at, label in labels.items() if not _DERIVED.search(label.group)}
+
+
+def _is_numbered(labels: Labels) -> bool:
+    numbers = [label for label in labels.values() if label.number is not None and not label.wavelength_nm]
+    unique = len({label.number for label in numbers}) == len(numbers)
+    return unique and len(numbers) >= FEWEST_CHANNELS and any(label.is_only_numbered for label in numbers)
+
+
+def _usual_orders(chip: Chip) -> list[tuple[str, ...]]:
+    """How drivers number a chip's channels: in the chip's order, or as its passes deliver them."""
+    required = tuple(name for name in chip.channels if name not in chip.optional_channels)
+    with_unfiltered = tuple(dict.fromkeys([*chip.channels, chip.unfiltered_diode]))
+    return [required, chip.channels, with_unfiltered, tuple(chain.from_iterable(chip.passes))]
+
+
+def _name_by_number(labels: Labels, path: FilePath, chip: str | None) -> tuple[str, Labels, str]:
+    by_number = dict(sorted((label.number, at) for at, label in labels.items() if label.number is not None))
+    first, count = min(by_number), len(by_number)
+    orders: dict[tuple[str, ...], str] = {}
+    if first <= 1 and max(by_number) == first + count - 1:
+        for name in [chip] if chip else CHIPS:
+            for order in (order for order in _usual_orders(CHIPS[name]) if len(order) == count):
+                orders.setdefault(order, name)
+    if len(orders) != 1:
+        advice = f"add --sensor {' or --sensor '.join(orders.values())}, or " if orders else ""
+        raise InputError(f"{path} has {count} numbered channels; {advice}name them all with --columns")
+    ((order, chip),) = orders.items()
+    named = {
+        at: replace(labels[at], channel=name) for at, name in zip(by_number.values(), order, strict=True)
+    }
+    note = f"{path}: the numbered channels are taken as an {chip.upper()}'s {' '.join(order)}"
+    return chip, labels | named, f"{note}; --columns gives another order"
+
+
+def _likeliest_chip(labels: Labels, path: FilePath, chip: str | None) -> str:
+    known = {name: len({label.channel_of(name) for label in labels.values()} - {None}) for name in CHIPS}
+    likeliest = max(CHIPS, key=lambda name: (known[name], name == chip))
+    if chip not in (None, likeliest) and known[likeliest] == len(CHANNELS[likeliest]):
+        raise InputError(f"{path} has the channels of an {likeliest.upper()}, not an {str(chip).upper()}")
+    return chip or likeliest
+
+
+def _columns_by_channel(chip: Chip, labels: Labels, strays: Labels, group: str) -> dict[str, tuple[int, ...]]:
+    passes = Counter(chain.from_iterable(chip.passes))
+    columns = {}
+    for channel in chip.channels:
+        found = [at for at, label in labels.items() if label.channel_of(chip.name) == channel]
+        others = [
+            at for at, label in strays.items() if label.channel_of(chip.name) == channel and at not in found
+        ]
+        if passes[channel] > 1:
+            found += [at for at in others if _PASS_MARK.sub("", strays[at].group) == group]
+        columns[channel] = tuple(found if found or channel in chip.optional_channels else others)
+    return columns
+
+
+def _check_columns(
+    chip: Chip, columns: dict[str, tuple[int, ...]], names: Sequence[str], path: FilePath
+) -> None:
+    if missing := [
+        name for name, found in columns.items() if not found and name not in chip.optional_channels
+    ]:
         raise InputError(
-            f"{path} has {len(several)} sets of channels ({', '.join(several)}); "
-            f"pick one, as with --columns '*{several[0]}'"
+            f"{path} has no column for {', '.join(missing)}; "
+            f"an {chip.name.upper()} has {', '.join(chip.channels)}"
         )
-    return groups[several[0]]
+    passes = Counter(chain.from_iterable(chip.passes))
+    for channel, found in columns.items():
+        if len(found) > passes[channel]:
+            raise InputError(
+                f"{path} has {len(found)} columns for {channel} ({', '.join(names[at] for at in found)}); "
+                "keep one, or choose with --columns"
+            )

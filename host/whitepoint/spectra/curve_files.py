@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import partial
 from typing import Any
@@ -24,6 +24,10 @@ _WAVELENGTH_UNIT = re.compile(r"\s*nm\s*$", re.IGNORECASE)
 _WAVELENGTH_LABEL = re.compile(r"(?:[a-z_]+ ?)?([1-9]\d{2,3}(?:[.,]\d+)?) ?(?:nm)?", re.IGNORECASE)
 _LEAST_ACROSS = 16
 _MICROMETRES = re.compile(r"(?:^|_)(?:um|μm|microns?)$")
+_INDEX_NAMES = {"unnamed_0", "index", "pixel"}
+_END_OF_BLOCK = re.compile(r"\W{2,}end\b", re.IGNORECASE)  # >>>>>End Processed Spectral Data<<<<<
+# Ocean Optics: wavelength, dark, reference, sample, and processed. Only the last is the spectrum.
+_OCEAN_HEADERS = ("WDSP", "WDRSP")
 _NOT_MEASURED = {"", "na", "n/a", "nan", "#n/a", "-"}
 
 
@@ -36,6 +40,7 @@ class Spectrum:
     name: str = ""
     stated_cct_k: float | None = None  # what the instrument's own software wrote in the file
     stated_xy: tuple[float, float] | None = None
+    unit: str = ""  # as a row under the header gives it
 
 
 # A file's curves by name. Each is checked only when called for, so a bad column spoils no other.
@@ -114,6 +119,14 @@ def _wavelength_column(names: Sequence[str]) -> int | None:
     return next((at for at, name in enumerate(names) if _WAVELENGTH_NAME.match(name_key(name))), None)
 
 
+def _is_index(name: str, cells: Sequence[str]) -> bool:
+    """Whether a column only numbers the rows, as pandas' index or a spectrometer's pixels do."""
+    if not all(cell.strip().isdigit() for cell in cells[1:4]):
+        return False
+    starts_low = any(cell.strip().isdigit() and int(cell) <= 1 for cell in (*cells[:2], cells[-1]))
+    return starts_low or name_key(name) in _INDEX_NAMES
+
+
 def _locate(head: list[list[str]]) -> Layout | None:
     """Find where wavelengths start to run down a column, and the names above them."""
     filled = [at for at, row in enumerate(head) if any(row)]
@@ -151,7 +164,7 @@ def table_curves(text: str, path: FilePath) -> tuple[Curves, list[list[str]]]:
     """A table's curves, one to a column or one to a row, and the cells of the rows above it."""
     wanted = "column of wavelengths with values beside it, such as wavelength_nm,power"
     table = Table(path, [text], lambda head: _locate_across(head) or _locate(head), wanted)
-    if (rows := next(table.blocks(), None)) is None:
+    if not (rows := table.whole()):
         raise InputError(f"{path} has a header but no values")
     across = _wavelengths_across(table.names)
     curves = _curves_in_rows(table, rows, across) if across else _CurvesInColumns(table, rows).curves()
@@ -180,11 +193,18 @@ class _CurvesInColumns:
 
     def __init__(self, table: Table, rows: Rows) -> None:
         self._table = table
-        column = _wavelength_column(table.names) or 0
+        after_index = len(table.names) > 2 and _is_index(table.names[0], rows.columns[0])
+        column = _wavelength_column(table.names) or int(after_index)
         self._rows = rows = self._measured_rows(rows, column)
         self._columns = [
-            at for at, cells in enumerate(rows.columns) if at != column and any(map(looks_numeric, cells))
+            at
+            for at, cells in enumerate(rows.columns)
+            if at != column
+            and any(map(looks_numeric, cells))
+            and not (at < column and (not table.names[at] or _is_index(table.names[at], cells)))
         ]
+        if "".join(table.names) in _OCEAN_HEADERS:
+            self._columns = self._columns[-1:]
         if not self._columns:
             raise InputError(f"{table.path} has wavelengths, but no column of numbers beside them")
         self._values = table.numbers(rows, self._columns).T
@@ -202,9 +222,16 @@ class _CurvesInColumns:
         return curves
 
     def _measured_rows(self, rows: Rows, column: int) -> Rows:
-        """Drop the rows of units above the numbers, and of remarks or totals below them."""
+        """Drop the rows of units above the numbers, and the remarks, totals or other data below them."""
         cells = [_WAVELENGTH_UNIT.sub("", cell) for cell in rows.columns[column]]
-        measured = [row for row, cell in enumerate(cells) if re.match(r"\W*\d", cell)] or [0]
+        beside = zip(*(others for at, others in enumerate(rows.columns) if at != column), strict=True)
+        end = next((row for row, cell in enumerate(rows.columns[0]) if _END_OF_BLOCK.match(cell)), len(rows))
+        measured = [
+            row
+            for row, cell, others in zip(range(end), cells, beside, strict=False)
+            if re.match(r"\W*\d", cell) and any(others)
+        ] or [0]
+        self._units = [" ".join(cells[: measured[0]]) for cells in rows.columns]
         rows = rows.with_column(column, cells).keep(range(measured[0], measured[-1] + 1))
         for row in rows.overlong:
             raise self._table.error(rows.lines[row], OVERLONG)
@@ -218,4 +245,5 @@ class _CurvesInColumns:
             inside = known_nm.size and known_nm.min() < self._nm[row] < known_nm.max()
             if inside or cells[row].strip().lower() not in _NOT_MEASURED:
                 raise self._table.error(self._rows.lines[row], describe_cell(name, cells[row]))
-        return checked_curve(self._table.path, name, known_nm, values[known])
+        curve = checked_curve(self._table.path, name, known_nm, values[known])
+        return replace(curve, unit=self._units[self._columns[index]].strip())

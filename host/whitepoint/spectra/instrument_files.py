@@ -65,7 +65,7 @@ def _samples(text: str, path: Path) -> tuple[list[tuple[str, float]], list[list[
         return None if first is None else Layout(None, first)
 
     table = Table(path, [text], locate, "rows of spectral data")
-    rows = next(table.blocks())
+    rows = table.whole()
     rows = rows.keep([at for at, name in enumerate(rows.columns[0]) if _SAMPLE_NAME.fullmatch(name.strip())])
     measured = [at for at, cells in enumerate(rows.columns) if any(map(looks_numeric, cells))]
     if len(measured) != 1:

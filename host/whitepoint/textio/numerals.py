@@ -35,17 +35,6 @@ def looks_numeric(cell: str) -> bool:
     return _NUMBER.fullmatch(cell.strip()) is not None
 
 
-def _plain_numbers(lines: str, count: int) -> Floats | None:
-    """The quick way, if every line is a number as JSON spells it: over three times as fast as float()."""
-    import orjson
-
-    if not any(letter in lines for letter in 'ul"'):  # true, false, null and strings
-        with suppress(ValueError, TypeError):
-            if len(numbers := orjson.loads("[" + lines.replace("\n", ",") + "]")) == count:
-                return np.fromiter(numbers, float, count)
-    return None
-
-
 class AmbiguousNumberError(ValueError):
     """A cell such as 1,234 that the rest of its file does not explain."""
 
@@ -78,11 +67,10 @@ class Numerals:
         if self._mark is None and ("." in text or "," in text):
             self._learn("\n".join(neighbours))
         mark = self._mark or self._unproven_mark(text)
-        if (
-            _OTHER[mark] not in text
-            and (plain := _plain_numbers(text.replace(",", "."), len(cells))) is not None
-        ):
-            return plain
+        if _OTHER[mark] not in text:
+            with suppress(ValueError):  # unless every cell is a plain number, each is looked at below
+                plain = cells if mark == "." else [cell.replace(",", ".") for cell in cells]
+                return np.fromiter(map(float, plain), float, len(cells))
         return np.fromiter((self._parse_cell(cell, mark) for cell in cells), float, len(cells))
 
     def _unproven_mark(self, text: str) -> str:

@@ -2,9 +2,10 @@
 
 import csv
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, pairwise
+from itertools import chain
 
 import numpy as np
 
@@ -64,33 +65,17 @@ def describe_cell(name: str, cell: str) -> str:
     return f"{name} is {cell.strip()[:40]!r}, not a number" if cell.strip() else f"{name} is empty"
 
 
-class Table:
-    """A table whose rows are read once, in blocks, so that a file of any length takes the same memory."""
+class Columns(ABC):
+    """Named columns whose rows are read once, in blocks, so that any length takes the same memory."""
 
-    def __init__(self, path: FilePath, chunks: Iterable[str], locate: Locate, wanted: str) -> None:
-        """`chunks` are pieces of whole lines; `wanted` ends the message "FILE has no ..."."""
-        self.path = path
-        self._chunks = iter(chunks)
-        start = next(self._chunks, "")
-        if not start.strip():
-            raise InputError(f"{path} is empty")
-        head = start.split("\n", MAX_TITLE_ROWS)[:-1]
-        for self._delimiter in (delimiter for delimiter in _DELIMITERS if delimiter in start):
-            cells = [[cell.strip() for cell in self._split_line(line)] for line in head]
-            if layout := locate(cells):
-                break
-        else:
-            raise InputError(f"{path} has no {wanted}")
-        self._numerals = Numerals(self._delimiter)
-        self.first_line = layout.first_row + 1
-        self._chunks = chain([start.split("\n", layout.first_row)[-1]], self._chunks)
-        body = cells[layout.first_row :]
-        filled = max((_filled_width(row) for row in body if any(map(looks_numeric, row))), default=1)
-        names = [""] * filled if layout.header is None else cells[layout.header]
-        self.names: list[str] = names[: max(_filled_width(names), filled)]
-        self.title_rows: list[list[str]] = cells[
-            : layout.first_row if layout.header is None else layout.header
-        ]
+    def __init__(self, path: FilePath, names: list[str], delimiter: str = ",") -> None:
+        self.path, self.names = path, names
+        self.title_rows: list[list[str]] = []
+        self._numerals = Numerals(delimiter)
+
+    @abstractmethod
+    def blocks(self) -> Iterator[Rows]:
+        """The rows that are not empty."""
 
     def error(self, line: int, cause: str) -> InputError:
         return InputError(f"{self.path}, row {line}: {cause}")
@@ -102,17 +87,6 @@ class Table:
         if len(found) > 1:
             raise InputError(f"{self.path} has {len(found)} columns for {names[0]}; keep one")
         return found[0] if found else None
-
-    def blocks(self) -> Iterator[Rows]:
-        """The rows that are not empty."""
-        first_line, unfinished = self.first_line, ""
-        for chunk, following in pairwise(chain(self._chunks, [""])):
-            chunk, unfinished = unfinished + chunk, ""
-            if not (rows := self._split_regular(chunk, first_line)):
-                rows, unfinished = self._split_any(chunk, first_line, more_follows=bool(following))
-            first_line += chunk.count("\n") - unfinished.count("\n")
-            if rows:
-                yield rows
 
     def numbers(self, rows: Rows, columns: Sequence[int]) -> Floats:
         """Columns of like quantities as an array (rows, columns), with NaN where a cell is not a number."""
@@ -132,6 +106,54 @@ class Table:
         for row, at in np.argwhere(~np.isfinite(values)):
             raise self.error(rows.lines[row], describe_cell(names[at], rows.columns[columns[at]][row]))
         return values
+
+
+class Table(Columns):
+    """Lines of text, with a separator between the cells."""
+
+    def __init__(self, path: FilePath, chunks: Iterable[str], locate: Locate, wanted: str) -> None:
+        """`chunks` are pieces of whole lines; `wanted` ends the message "FILE has no ..."."""
+        self.path = path
+        self._chunks = iter(chunks)
+        start = next(self._chunks, "")
+        if not start.strip():
+            raise InputError(f"{path} is empty")
+        head = start.split("\n", MAX_TITLE_ROWS)[:-1]
+        for self._delimiter in (delimiter for delimiter in _DELIMITERS if delimiter in start):
+            cells = [[cell.strip() for cell in self._split_line(line)] for line in head]
+            if layout := locate(cells):
+                break
+        else:
+            raise InputError(f"{path} has no {wanted}")
+        self._first_line = layout.first_row + 1
+        self._chunks = chain([start.split("\n", layout.first_row)[-1]], self._chunks)
+        body = cells[layout.first_row :]
+        filled = max((_filled_width(row) for row in body if any(map(looks_numeric, row))), default=1)
+        names = [""] * filled if layout.header is None else cells[layout.header]
+        super().__init__(path, names[: max(_filled_width(names), filled)], self._delimiter)
+        self.title_rows = cells[: layout.first_row if layout.header is None else layout.header]
+
+    def blocks(self) -> Iterator[Rows]:
+        first_line, unfinished = self._first_line, ""
+        for piece in chain(self._chunks, [""]):
+            chunk, unfinished = unfinished + piece, ""
+            if not (rows := self._split_regular(chunk, first_line)):
+                rows, unfinished = self._split_any(chunk, first_line, more_follows=bool(piece))
+            first_line += chunk.count("\n") - unfinished.count("\n")
+            if rows:
+                yield rows
+
+    def whole(self) -> Rows:
+        """All of the rows at once, in memory."""
+        lines: list[int] = []
+        overlong: list[int] = []
+        columns: list[list[str]] = [[] for _ in self.names]
+        for rows in self.blocks():
+            overlong += [len(lines) + row for row in rows.overlong]
+            lines += rows.lines
+            for column, cells in zip(columns, rows.columns, strict=True):
+                column += cells
+        return Rows(lines, list(columns), overlong)
 
     def _split_regular(self, chunk: str, first_line: int) -> Rows | None:
         """The quick way, for lines that all have one cell per column and no quotes."""
@@ -196,7 +218,7 @@ class SmallTable:
 
     def __init__(self, table: Table) -> None:
         self._table = table
-        self._rows = next(table.blocks(), Rows([], [()] * len(table.names)))
+        self._rows = table.whole()
         self.path, self.names, self.title_rows = table.path, table.names, table.title_rows
         self.lines = self._rows.lines
         if self._rows.overlong:

@@ -1,11 +1,19 @@
 """Opening users' text files, within limits."""
 
+import codecs
+import io
 import json
+import os
 import re
+import stat
 import sys
-from collections.abc import Iterator
+import threading
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
 from os import PathLike
 from pathlib import Path
+from queue import Empty, Queue
 from typing import Any
 
 from whitepoint.errors import InputError
@@ -14,26 +22,76 @@ FilePath = str | PathLike[str]
 
 MAX_FILE_MB = 50  # for files that are held in memory; readings are streamed and have no limit
 MAX_LINE_CHARACTERS = 1_000_000
-_CHUNK_CHARACTERS = 400_000
+_CHUNK_BYTES = 400_000
+_PAUSE_S = 0.2  # longer than the gap between lines that a program prints together
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
 
 
 def text_chunks(path: FilePath) -> Iterator[str]:
     """A file, or standard input for "-", in pieces of whole lines that end in a line feed.
 
-    Bytes that are not UTF-8 become visible escapes, so a stray µ or ° stops nothing and loses nothing.
+    A pipe's lines are given as they come, and an empty piece whenever it pauses.
     """
     piped = path == "-"
-    source = sys.stdin.fileno() if piped else path
-    with open(source, encoding="utf-8-sig", errors="backslashreplace", closefd=not piped) as file:
-        chunk = file.read(_CHUNK_CHARACTERS)
-        if chunk.count("\0", 0, 200) > 4:
-            raise InputError(f"{path} is not UTF-8 text (a workbook, or UTF-16?); save it as CSV UTF-8")
-        while chunk:
-            chunk += file.readline(MAX_LINE_CHARACTERS)
-            if len(chunk) - chunk.rfind("\n", 0, -1) > MAX_LINE_CHARACTERS:
-                raise InputError(f"{path} has a line of over {MAX_LINE_CHARACTERS:,} characters")
-            yield chunk if chunk.endswith("\n") else chunk + "\n"
-            chunk = file.read(_CHUNK_CHARACTERS)
+    with open(sys.stdin.fileno() if piped else path, "rb", buffering=0, closefd=not piped) as file:
+        is_file = stat.S_ISREG(os.fstat(file.fileno()).st_mode)
+        pieces = iter(partial(file.read, _CHUNK_BYTES), b"") if is_file else _as_they_come(file)
+        start = next(filter(None, pieces), b"")
+        if start.startswith(_WORKBOOK_STARTS):
+            raise InputError(f"{path} is a workbook or an archive, not text; save the table as CSV")
+        chunks = whole_lines(chain([start], pieces), _encoding(start), path)
+        # A short file is one piece, even if its last line has no end, so that its rows are judged together.
+        yield from ["".join(chunks)] if is_file and len(start) < _CHUNK_BYTES else chunks
+
+
+def whole_lines(pieces: Iterable[bytes], encoding: str, path: FilePath) -> Iterator[str]:
+    """Decode bytes into pieces of whole lines, passing empty pieces on. Stray bytes become escapes."""
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("backslashreplace"), True)
+    unfinished = ""
+    for piece in pieces:
+        text = unfinished + decoder.decode(piece).replace("\ufeff", "")
+        end = text.rfind("\n") + 1
+        if max(text.find("\n"), len(text) - end) > MAX_LINE_CHARACTERS:
+            raise InputError(f"{path} has a line of over {MAX_LINE_CHARACTERS:,} characters")
+        unfinished = text[end:]
+        if end or not piece:
+            yield text[:end]
+    if last := unfinished + decoder.decode(b"", final=True):
+        yield last.removesuffix("\n") + "\n"
+
+
+def _encoding(start: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    # A chunk may end within a character. No threshold applies, as logs hold more symbols than prose does.
+    sample = start.rstrip(bytes(range(128, 256)))
+    best = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=float("inf")).best()
+    return best.encoding if best else "utf_8"
+
+
+def _as_they_come(pipe: io.FileIO) -> Iterator[bytes]:
+    """A pipe's bytes, and b"" for each pause. A thread reads, because Windows cannot poll a pipe."""
+    arrivals: Queue[bytes | Exception] = Queue(maxsize=8)
+
+    def fetch() -> None:
+        try:
+            for piece in chain(iter(partial(pipe.read, _CHUNK_BYTES), b""), [b""]):
+                arrivals.put(piece)
+        except (OSError, ValueError) as error:
+            arrivals.put(error)
+
+    threading.Thread(target=fetch, daemon=True).start()
+    while True:
+        try:
+            arrival = arrivals.get(timeout=_PAUSE_S)
+        except Empty:
+            yield b""
+            continue
+        if isinstance(arrival, Exception):
+            raise arrival
+        if not arrival:
+            return
+        yield arrival
 
 
 def read_text(path: FilePath, limit_mb: float = MAX_FILE_MB) -> str:
