@@ -145,7 +145,7 @@ AS7343_HEADER = ",".join(CHANNELS["as7343"])
         (100 * LAMP / LAMP.sum(), "normalised to 100"),
         (LAMP / LAMP[4], "normalised to 1"),
         ((LAMP / 300).round(2), "means of raw counts"),
-        (LAMP / 37.1, "brighter than sunlight"),
+        (LAMP / 37.1, "even of sunlight"),
     ],
 )
 def test_counts_of_unknown_scale_have_no_level(read, counts, reason):
@@ -190,7 +190,8 @@ def test_doubled_channels_are_averaged_and_show_a_change_of_light(read):
 
 def test_a_count_or_two_at_night_is_darkness(read):
     night = "0.0413,0.0371,0.0429,0.0431,0.0422,0.0425,0,0.0012,0.0409,0.0441,0.0452,0.0071"
-    assert read(AS7343_HEADER, night, *rows_of(LAMP / 1e6)).trouble.tolist() == ["dark", "ok"]
+    block = read(AS7343_HEADER, night, night.replace(",0,", ",0.0009,"), *rows_of(LAMP / 1e6))
+    assert block.trouble.tolist() == ["dark", "dark", "ok"]
 
 
 def test_other_columns_are_carried_even_without_a_name_of_their_own(read):

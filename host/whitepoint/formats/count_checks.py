@@ -25,8 +25,9 @@ _REPEATABILITY = 0.01  # two integrations of a steady light agree to this share 
 _UNSTEADY_SHARE = 0.05  # ... and beyond this one, the light changed between them
 _MOST_DECIMALS = 6
 FAINT_BASIC_COUNTS = 0.1  # one count, at the short exposures of a logger that must also bear daylight
-_BROAD_LIGHT = 0.25  # the median channel of a broad light is at least this share of the highest
+_GAP, _FILLED_SHARE = 0.04, 0.5  # of the highest channel; of the channels, at over half of it
 _BRIGHTEST_W_M2_NM = 2.0  # a third more than the sun's peak at noon
+_ROWS_JUDGED = 500  # of each block, evenly spread
 _STRAY_SHARE = 0.01  # of rows, which may be damaged
 _NORMALISED_TO = (1, 100)
 _COARSE_DECIMALS, _COARSE_ABOVE = 2, 30  # means of raw counts, such as 410.33
@@ -91,18 +92,16 @@ def passes_disagree(counts: Floats, is_raw: Mask) -> Mask:
 
 def at_noise_floor(counts: Floats, chip: Chip | None) -> Mask:
     """Rows that hold only a few units of their last decimal place, or a count or two in some channels."""
-    floor = np.zeros(len(counts), bool)
-    rows = np.flatnonzero((counts <= 0).any(1) & np.isfinite(highest(counts)))
-    counts = counts[rows]
-    units = counts * 10.0 ** np.arange(_MOST_DECIMALS + 1)[:, None, None]
+    floor, peaks = np.zeros(len(counts), bool), highest(counts)
+    rows = np.flatnonzero((counts <= 0).any(1) & np.isfinite(peaks))
+    units = counts[rows] * 10.0 ** np.arange(_MOST_DECIMALS + 1)[:, None, None]
     whole_units = (np.isclose(units, units.round()) | np.isnan(units)).all(2)
     floor[rows] = (whole_units & (np.nanmean(np.abs(units), axis=2) < LEAST_COUNTS)).any(0)
-    if chip and len(rows):
-        # Neighbouring filters overlap, so a broad light leaves none in mid-spectrum at zero.
+    if chip:
+        # Neighbouring filters overlap, so a light that fills most of them leaves no gap in mid-spectrum.
         middle = [at for at, nm in enumerate(chip.centres_nm.values()) if nm and 440 < nm < 650]
-        peaks = highest(counts)
-        is_broad = np.nanmedian(counts, axis=1) > _BROAD_LIGHT * peaks
-        floor[rows] |= (counts[:, middle] <= 0).any(1) & is_broad & (peaks < FAINT_BASIC_COUNTS)
+        rows = np.flatnonzero((peaks < FAINT_BASIC_COUNTS) & (counts[:, middle].min(1) < _GAP * peaks))
+        floor[rows] |= (counts[rows] > peaks[rows, None] / 2).mean(1) >= _FILLED_SHARE
     return floor
 
 
@@ -111,16 +110,17 @@ def why_not_basic_counts(counts: Floats, chip: Chip | None) -> str:
     counts = counts[highest(counts) > 0]
     if not len(counts):
         return ""
-    peaks, totals = highest(counts), np.nansum(counts, axis=1)
+    top, counts = np.nanmax(counts), counts[:: len(counts) // _ROWS_JUDGED + 1]
+    totals = np.nansum(counts, axis=1)
     if is_whole(counts).all():
         return "whole numbers are raw counts"
-    if peaks.max() > _COARSE_ABOVE and is_whole((counts * 10**_COARSE_DECIMALS).round(6)).all():
+    if top > _COARSE_ABOVE and is_whole((counts * 10**_COARSE_DECIMALS).round(6)).all():
         return "these look like means of raw counts"
     for norm in _NORMALISED_TO:
-        if peaks.max() == norm or (counts == norm).any(1).all() or np.allclose(totals, norm, rtol=5e-4):
+        if top == norm or (counts == norm).any(1).all() or np.allclose(totals, norm, rtol=5e-4):
             return f"these values are normalised to {norm}"
     if chip:
         brightest = nominal_response(chip.name).sum(1) * _BRIGHTEST_W_M2_NM
         if ((counts > brightest).mean(1) > 0.5).mean() > _STRAY_SHARE:
-            return "as basic counts, these would be brighter than sunlight"
+            return "these are too high for basic counts, even of sunlight"
     return ""
