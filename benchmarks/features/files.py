@@ -1,9 +1,11 @@
 """Reading users' files, `estimate`, and the commands that print or save a board's readings."""
 
 import io
+import json
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
@@ -35,12 +37,31 @@ rgb = colour.XYZ_to_RGB(xyz, "ITU-R BT.2020")
 out[["r", "g", "b"]] = rgb / rgb[:, 1:2]
 out.round(5).to_csv(sys.stdout, index=False)
 """
+_LOG_SHAPES: dict[str, Callable[[int, dict[str, float]], str]] = {
+    "labelled lines": lambda _, reading: "".join(f"{name} : {count}\n" for name, count in reading.items()),
+    "JSON lines": lambda _, reading: json.dumps(reading) + "\n",
+    "Home Assistant": lambda row, reading: (
+        "entity_id,state,last_changed\n" * (row == 0)
+        + "".join(
+            f"sensor.desk_{name},{count},{datetime.fromtimestamp(1.8e9 + 60 * row, UTC).isoformat()}\n"
+            for name, count in reading.items()
+        )
+    ),
+}
+
+
+def _write_log(
+    path: Path, counts: np.ndarray, rows: int, write: Callable[[int, dict[str, float]], str]
+) -> Path:
+    readings = [dict(zip(CHANNELS["as7343"], row, strict=True)) for row in counts.round(4).tolist()]
+    path.write_text("".join(write(row, readings[row % len(readings)]) for row in range(rows)))
+    return path
 
 
 def _pipe(table: Path, repeats: int) -> None:
     """Estimate a table's rows several times over, without the gigabyte that they would take on disk."""
     header, body = table.read_bytes().split(b"\n", 1)
-    words = [*WHITEPOINT, "estimate", "-", "--format", "csv"]
+    words = [*WHITEPOINT, "estimate", "-", "--mode", "scene", "--format", "csv"]
     with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as child:
         assert child.stdin is not None
         child.stdin.writelines([header + b"\n", *[body] * repeats])
@@ -77,12 +98,23 @@ def cases(folder: Path) -> Iterator[Case]:
     np.save(matrix := folder / "matrix.npy", np.linalg.lstsq(counts[answered], lights.xyz[answered])[0])
     for size, rows in (("one row", 1), ("50,000 rows", 50_000), ("a million rows", 10**6)):
         table = _write_readings(folder / f"{rows}.csv", counts, rows)
-        yield Case("estimate", "cli", size, command("estimate", table, "--format", "csv"), rows)
+        estimate = "estimate", table, "--format", "csv", "--mode"
+        yield Case("estimate", "cli", size, command(*estimate, "scene"), rows)
+        yield Case("estimate --quality", "cli", size, command(*estimate, "incident", "--quality"), rows)
         if rows < 10**6:  # a million would take the peer minutes
             peer = process(sys.executable, "-c", _PEER, table, matrix)
             yield Case("peer: pandas, a matrix and colour-science", "cli", size, peer, rows)
         yield Case("read_readings", "api", size, partial(_count_readings, table), rows)
     yield Case("estimate", "cli", "ten million rows, piped", partial(_pipe, table, 10), 10**7, slow=True)
+
+    for size, rows in (("1,000 readings", 1000), ("10,000 readings", 10_000)):
+        for shape, write in _LOG_SHAPES.items():
+            log = _write_log(folder / "-".join([*shape.split(), str(rows)]), counts, rows, write)
+            yield Case(f"read_readings, {shape}", "api", size, partial(_count_readings, log), rows)
+        table = _write_readings(folder / f"{rows}.csv", counts, rows)
+        yield Case(
+            "estimate --smooth", "cli", size, command("estimate", table, "--mode", "scene", "--smooth"), rows
+        )
 
     curves = np.random.default_rng(0).random((2000, len(VISIBLE_NM)))
     for size, count in (("one spectrum", 1), ("2,000 spectra", 2000)):

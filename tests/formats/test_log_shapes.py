@@ -80,6 +80,7 @@ LOGS = {
     "begun midway": "F7: 1\nF8: 2\nClear: 3\nNIR: 4\n" + log("{name}: {value}\n"),
     "begun near the end": "NIR: 4\n\n" + log("{name}: {value}\n", "{}\n"),
     "JSON": as_json(lambda row: row),
+    "JSON, numbers as text": as_json(lambda row: {name: str(count) for name, count in row.items()}),
     "JSON, nested": as_json(lambda row: {"id": "desk", "AS7341": row, "wifi": {"rssi": -60}}),
     "JSON, an array of counts": as_json(lambda row: {"counts": list(row.values())}),
     "JSON, after a topic": log('"{name}": {value}', "tele/desk/SENSOR {{{}}}\n", between=","),

@@ -32,6 +32,7 @@ def read(tmp_path):
         [HEADER.replace(",", ";"), *[ROW.replace(",", ";").replace(".", ",")] * 2],
         [HEADER, ",".join(["counts"] * 10), ROW, "# lamp moved", HEADER, ROW],
         [f"note,{HEADER}", f"a,{ROW}", f"b,{ROW}", f"Total,{ROW}"],
+        [f"t,{HEADER}", "ms" + "," * 10, f"1,{ROW}", f"2,{ROW}"],
         [f"{HEADER},note", ROW, f"{ROW},b"],
         [f"gain,integration_ms,{HEADER}", f"16,50,{RAW}", f"8x,100,{RAW}"],
         [f"Gain,Integration time (ms),{HEADER}", f"16x,50 ms,{RAW}", f"GAIN_0_5X,1600,{RAW}"],

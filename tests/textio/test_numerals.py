@@ -32,7 +32,9 @@ def test_only_the_bad_cell_is_lost(cell):
     np.testing.assert_array_equal(Numerals(",").parse(["0.5", cell, "2.25"]), [0.5, NAN, 2.25])
 
 
-@pytest.mark.parametrize(("delimiter", "cell"), [(";", "1.234"), ("\t", "1,234"), (",", "1,234")])
+@pytest.mark.parametrize(
+    ("delimiter", "cell"), [(";", "1.234"), (";", "2,380"), (",", "2.380"), ("\t", "1,234"), (",", "1,234")]
+)
 def test_a_mark_that_could_be_either_is_refused(delimiter, cell):
     with pytest.raises(AmbiguousNumberError, match=cell):
         Numerals(delimiter).parse([cell, "567"])

@@ -1,7 +1,7 @@
 """`whitepoint estimate`."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -81,8 +81,10 @@ def command(
                 raise InputError(f"{file} has several readings; a spectrum or camera is saved from just one")
             setup = saving.save(first[1][0], setup)
         rows = start_rows(style, setup, extras, stream)
-        for block, lights in chain([first], estimates):
-            rows.write_batch(lights, block.carried, bool(block.level_known.any()))
+        # Ctrl-C is how a live pipe ends, so the rows so far are kept.
+        with suppress(KeyboardInterrupt) if file == "-" else nullcontext():
+            for block, lights in chain([first], estimates):
+                rows.write_batch(lights, block.carried, bool(block.level_known.any()))
 
 
 def _with_remarks(blocks: Iterable[ReadingBlock]) -> Iterator[ReadingBlock]:

@@ -50,8 +50,8 @@ class LabelledLog(Columns):
     A setting such as the gain holds until it is given again.
     """
 
-    def __init__(self, path: FilePath, batches: Iterable[list[Line]]) -> None:
-        """An empty batch says that the input has paused."""
+    def __init__(self, path: FilePath, batches: Iterable[list[Line]], delimiter: str = ",") -> None:
+        """An empty batch says that the input has paused. `delimiter` hints at the decimal mark."""
         self._keys: list[_Key] = []
         self._needed: set[_Key] = set()
         self._first_label = ""
@@ -63,7 +63,7 @@ class LabelledLog(Columns):
         if (first := next(self._blocks, None)) is None:
             raise InputError(f"{path} has labelled values, but no reading with all of a chip's channels")
         self._blocks = chain([first], self._blocks)
-        super().__init__(path, [label for label, _ in self._keys])
+        super().__init__(path, [label for label, _ in self._keys], delimiter)
 
     def blocks(self) -> Iterator[Rows]:
         return self._blocks

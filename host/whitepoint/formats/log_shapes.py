@@ -29,7 +29,7 @@ _DECORATION = re.compile(
     rf"^(?:\d\d:\d\d:\d\d(?:\.\d+)? -?> )?(?:(?:[a-z][\w ]*: *)?[(\[]?(?={_NUMBERS}))?|(?<=\d)[)\]]$",
     re.MULTILINE | re.IGNORECASE,
 )
-_LABELLED_CELL = re.compile(r"[:=]\s*[-+]?[\d.]+(?![\d.]|\s*nm)|['\"]:")
+_LABELLED_CELL = re.compile(r"[:=][\s'\"]*[-+]?[\d.]+(?![\d.]|\s*nm)|['\"]:|:$")
 
 
 def open_log(
@@ -84,7 +84,8 @@ class _Shapes:
             long_table = self._table(locate_long, "")
         if long_table:
             log.debug("%s has one row for each channel", self._path)
-            return LabelledLog(self._path, LongTable(long_table, self._choice, dates).lines())
+            lines = LongTable(long_table, self._choice, dates).lines()
+            return LabelledLog(self._path, lines, long_table.delimiter)
         found: set[str] = set()
         for line in chain.from_iterable(self._labelled(self._head.splitlines(keepends=True))):
             found.update(label for label, _ in line.pairs if channel_label(label))

@@ -35,7 +35,7 @@ log = logging.getLogger("whitepoint")
 MAX_LEADING_INVALID_ROWS = 10_000
 _CLIPPED_SHARE = 0.99  # a clipped channel often reads a little under full scale
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|(?:basic |raw )?counts?(?:/.*)?|units?|a\.?u\.?|adu|\d+ ?nm|-+", re.IGNORECASE
+    r"[(\[].*[)\]]|(?:basic |raw )?counts?(?:/.*)?|units?|a\.?u\.?|adu|\d+ ?nm|-*|[muµ]?s", re.IGNORECASE
 )
 _CUT_SHORT = {word[:length] for word in ("true", "false") for length in range(len(word))}
 _TOTALS = {"total", "totals", "sum"}
@@ -105,7 +105,8 @@ class ReadingsFile:
             cells = [rows.columns[column][row].strip() for column in used]
             if (
                 cells == [self._table.names[column] for column in used]
-                or (all(map(_UNIT.fullmatch, cells)) and (row == 0 or "-" not in cells))
+                or (any(cells) and all(map(_UNIT.fullmatch, cells)) and (row == 0 or "-" not in cells))
+                or all(_UNIT.fullmatch(column[row].strip()) for column in rows.columns)
                 or re.match(r"#(?![A-Z]{3}|N/A)|```", rows.columns[0][row])
             ):
                 remarks.add(row)

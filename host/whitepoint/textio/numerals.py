@@ -28,6 +28,7 @@ _GROUPED = {
     for mark, other in _OTHER.items()
 }
 _THREE_PLACES = re.compile(r"^ *-?[1-9]\d{0,2}([.,])\d{3} *$", re.MULTILINE)
+_ENDS_IN_ZERO = re.compile(r"[.,]\d\d0 *$", re.MULTILINE)
 _SMALL_WHOLE = re.compile(r"^ *-?[1-9]\d{0,2} *$", re.MULTILINE)
 
 
@@ -76,8 +77,12 @@ class Numerals:
     def _unproven_mark(self, text: str) -> str:
         if not (found := _THREE_PLACES.search(text)):
             return "."
-        # Beside 567, 1.234 may well be a thousand; where every number has three places, it is not.
-        if found[1] == self._customary or (self._customary != "." and not _SMALL_WHOLE.search(text)):
+        # Where every number has three places, they are decimals. Beside 567, 1.234 may well be a thousand,
+        # and 1.230 is one: what writes 567 with no decimals would write 1.23.
+        if not _SMALL_WHOLE.search(text):
+            if found[1] == self._customary or self._customary != ".":
+                return found[1]
+        elif found[1] == self._customary and not _ENDS_IN_ZERO.search(text):
             return found[1]
         raise AmbiguousNumberError(found[0])
 

@@ -119,7 +119,7 @@ class Table(Columns):
         if not start.strip():
             raise InputError(f"{path} is empty")
         head = start.split("\n", MAX_TITLE_ROWS)[:-1]
-        for self._delimiter in (delimiter for delimiter in _DELIMITERS if delimiter in start):
+        for self.delimiter in (delimiter for delimiter in _DELIMITERS if delimiter in start):
             cells = [[cell.strip() for cell in self._split_line(line)] for line in head]
             if layout := locate(cells):
                 break
@@ -130,7 +130,7 @@ class Table(Columns):
         body = cells[layout.first_row :]
         filled = max((_filled_width(row) for row in body if any(map(looks_numeric, row))), default=1)
         names = [""] * filled if layout.header is None else cells[layout.header]
-        super().__init__(path, names[: max(_filled_width(names), filled)], self._delimiter)
+        super().__init__(path, names[: max(_filled_width(names), filled)], self.delimiter)
         self.title_rows = cells[: layout.first_row if layout.header is None else layout.header]
 
     def blocks(self) -> Iterator[Rows]:
@@ -157,10 +157,10 @@ class Table(Columns):
 
     def _split_regular(self, chunk: str, first_line: int) -> Rows | None:
         """The quick way, for lines that all have one cell per column and no quotes."""
-        if '"' in chunk or self._delimiter == " ":
+        if '"' in chunk or self.delimiter == " ":
             return None
         # Each line feed becomes a cell of its own, which shows whether the rows line up.
-        cells = chunk.replace("\n", f"{self._delimiter}\n{self._delimiter}").split(self._delimiter)[:-1]
+        cells = chunk.replace("\n", f"{self.delimiter}\n{self.delimiter}").split(self.delimiter)[:-1]
         count, stride = chunk.count("\n"), len(self.names) + 1
         if len(cells) != count * stride or cells[stride - 1 :: stride].count("\n") != count:
             return None
@@ -175,7 +175,7 @@ class Table(Columns):
         at = 0
         while at < len(lines):
             start, rest = at, map(lines.__getitem__, range(at, len(lines)))
-            reader = csv.reader(rest, delimiter=self._delimiter, skipinitialspace=True, strict=True)
+            reader = csv.reader(rest, delimiter=self.delimiter, skipinitialspace=True, strict=True)
             try:
                 for row in reader:
                     found[first_line + at], at = row, start + reader.line_num
@@ -202,7 +202,7 @@ class Table(Columns):
 
     def _split_line(self, line: str) -> list[str]:
         try:
-            return next(csv.reader([line], delimiter=self._delimiter, skipinitialspace=True))
+            return next(csv.reader([line], delimiter=self.delimiter, skipinitialspace=True))
         except csv.Error:
             raise InputError(
                 f"{self.path} has a cell of over {csv.field_size_limit():,} characters"

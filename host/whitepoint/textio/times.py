@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
+from itertools import chain
 
 from whitepoint.errors import InputError
 from whitepoint.textio.tables import name_key
@@ -53,14 +54,19 @@ class Times:
             for name in named
             if name not in clocks
         ]
-        for name, cells in candidates:
-            zone = UTC if "utc" in name_key(name) else self._zone
-            if any(times := self._written(cells, zone)):
+        counted = (
+            [self._counted(cell.strip(), "date" in name.lower()) for cell in cells]
+            for name, cells in named.items()
+        )
+        written = (
+            self._written(cells, UTC if "utc" in name_key(name) else self._zone) for name, cells in candidates
+        )
+        try:
+            return next(filter(any, chain(written, counted)), None)
+        except InputError:  # an ambiguous date does not matter beside a Unix time
+            if times := next(filter(any, counted), None):
                 return times
-        for name, cells in named.items():
-            if any(times := [self._counted(cell.strip(), "date" in name.lower()) for cell in cells]):
-                return times
-        return None
+            raise
 
     def _written(self, cells: Sequence[str], zone: tzinfo | None) -> list[datetime | None]:
         with suppress(ValueError):
