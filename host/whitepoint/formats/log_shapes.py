@@ -150,8 +150,8 @@ class _Shapes:
         return Table(self._path, chunks, locate, wanted)
 
     def _labelled(self, chunks: Iterable[str]) -> Iterator[list[Line]]:
+        renamed = self._choice.renamed
         for lines in labelled_lines(chunks):
-            yield [
-                Line(number, [(self._choice.renamed(label), value) for label, value in pairs])
-                for number, pairs in lines
-            ]
+            if self._choice.new_names:
+                lines = [Line(at, [(renamed(label), value) for label, value in pairs]) for at, pairs in lines]
+            yield lines
