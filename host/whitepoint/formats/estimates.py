@@ -77,7 +77,7 @@ class EstimateWriter:
     def write_batch(self, lights: Lights, carried: Mapping[str, Any], level_known: bool = True) -> None:
         """Estimates after columns of the user's own, which get the prefix input_ where a name is taken.
 
-        Without `level_known`, the counts have no known scale, and lux and its like are left empty.
+        Without `level_known`, the counts have no known scale, so the level is not even relative.
         """
         ours = self._columns(lights, level_known)
         theirs: dict[str, Any] = {}
@@ -91,10 +91,7 @@ class EstimateWriter:
     def _columns(self, light: Light | Lights, level_known: bool = True) -> dict[str, Any]:
         columns: dict[str, Any] = {"status": light.status}
         for quantity in self._quantities:
-            if quantity.is_level and not level_known:
-                columns |= dict.fromkeys(quantity.names)
-            else:
-                columns |= numbers(quantity, light, self._camera)
+            columns |= numbers(quantity, light, self._camera)
         scale = "calibrated" if light.level_calibrated else "relative"
         leading = {name: columns[name] for name in _LEADING if name in columns}
         return leading | columns | {"level_scale": scale if level_known else None} | self._labels
