@@ -93,7 +93,8 @@ def run(arguments: list[str] | None = None) -> int:
     except OSError as error:
         if error.errno == errno.EBADF and not error.filename:
             return _fail("standard output is closed, so there is nowhere to print")
-        return _fail(f"{os.fsdecode(error.filename)}: {error.strerror}" if error.filename else str(error))
+        cause = error.strerror or str(error)
+        return _fail(f"{os.fsdecode(error.filename)}: {cause}" if error.filename else cause)
 
 
 def _fail(message: str, status: int = 1) -> int:
