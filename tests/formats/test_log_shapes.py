@@ -121,6 +121,13 @@ def test_an_option_names_the_columns(text, columns):
     assert read(text, columns=columns).counts.tolist() == READINGS
 
 
+@pytest.mark.parametrize("line", ["{},1.5\n", "{}nm: 1.5\n"])
+@pytest.mark.parametrize("header", ["", "wavelength,value\n"])
+def test_a_spectrum_is_no_reading(header, line):
+    with pytest.raises(InputError, match="a spectrum, not readings"):
+        read(header + "".join(map(line.format, range(350, 1051, 5))))
+
+
 def test_names_must_be_as_many_as_the_columns():
     with pytest.raises(InputError, match="has 11 columns, but --columns names 10"):
         read(log("{value}", "{n},{}\n", between=","), columns=",".join(NAMES))
@@ -181,7 +188,7 @@ def test_an_as7343_in_the_order_of_its_passes():
 def test_eight_channels_alone_leave_the_others_unknown():
     block = read(log("{name}: {value}\n", order=range(8)))
     np.testing.assert_array_equal(block.counts, [row[:8] + [np.nan] * 2 for row in READINGS])
-    assert set(block.trouble) == {"ok"} and "less certain" in block.notes[0]
+    assert set(block.trouble) == {"ok"} and "without Clear and NIR" in block.notes[0]
 
 
 @given(

@@ -56,12 +56,23 @@ def find_channels(
         chip, labels, note = _name_by_number(labels, path, chip)
         notes.append(note)
     chip = _likeliest_chip(labels | _strays(groups), path, chip)
+    if (
+        sum(
+            not label.channel and not label.channel_of(chip)
+            for label in labels.values()
+            if label.wavelength_nm
+        )
+        > 2
+    ):
+        raise InputError(f"{path} has wavelengths that no one chip has: it holds a spectrum, not readings")
     columns = _columns_by_channel(CHIPS[chip], labels, _strays(groups), group)
     _check_columns(CHIPS[chip], columns, names, path)
     optional = CHIPS[chip].optional_channels
     if not all(columns.values()):
         columns |= dict.fromkeys(optional, ())
-        notes.append(f"{path} does not have both {' and '.join(optional)}, so the estimates are less certain")
+        notes.append(
+            f"{path} is taken as an {chip.upper()}'s without {' and '.join(optional)}, so it tells less"
+        )
     gains = [channel_label(names[found[0]]).gain or 0 for found in columns.values() if found]  # type: ignore[union-attr]
     if any(gains) and not all(gains):
         raise InputError(f"{path} has a gain in the names of some channels; give it for all, or for none")
