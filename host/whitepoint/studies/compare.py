@@ -12,12 +12,12 @@ from whitepoint.studies.illuminants import camera_colours
 from whitepoint.studies.regressors import Regressor, check_enough, cross_validated_errors_deg, folds
 from whitepoint.studies.scenes import Scenes
 from whitepoint.studies.sensors import SensorDesign, noise_source
-from whitepoint.training.photo_sets import LinearImage
+from whitepoint.training.photo_sets import PhotoImage
 
 Errors = dict[str, Floats]  # for each method, each scene's angular error in degrees
 
 
-def rgb_errors(scenes: Scenes, images: Sequence[LinearImage] | None) -> Errors:
+def rgb_errors(scenes: Scenes, images: Sequence[PhotoImage] | None) -> Errors:
     """Grey world and, where there are images, the Grayness Index."""
     errors = {"grey-world": angle_deg(scenes.mean_colours, scenes.white_points)}
     if images is not None:

@@ -1,9 +1,11 @@
-"""Photo data sets: a table of true white points, with each photo's mean colour or its linear image."""
+"""Photo sets: a table of true white points, with mean colours, linear images or a sheet of thumbnails."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
 
 from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
@@ -14,6 +16,7 @@ from whitepoint.textio.text import FilePath, split_choice
 MAX_PHOTOS = 20_000
 IMAGE_SUFFIXES = (".png", ".tif", ".tiff")
 _TABLE_SUFFIXES = (".csv", ".tsv")
+_SHEET_SUFFIX, _TILE_PX = ".webp", 64
 _WHITE = ("gt_r", "gt_g", "gt_b")
 _MEAN = ("mean_r", "mean_g", "mean_b")
 
@@ -49,13 +52,26 @@ class LinearImage:
 
 
 @dataclass(frozen=True, eq=False)
+class SheetTile:
+    """One thumbnail of a contact sheet, which holds the square root of linear raw colour in 8 bits."""
+
+    roots: NDArray[np.uint8]
+
+    def read(self) -> Floats:
+        return (self.roots / np.float32(255)) ** 2
+
+
+PhotoImage = LinearImage | SheetTile
+
+
+@dataclass(frozen=True, eq=False)
 class Photos:
     """One camera's photos. Colours are linear raw R, G, B at any scale."""
 
     names: list[str]
     white_points: Floats  # (n, 3)
     mean_colours: Floats | None  # (n, 3), where there are no images
-    images: list[LinearImage] | None
+    images: list[PhotoImage] | None
 
 
 def read_photos(path: FilePath, images: FilePath | None = None, camera: str = "") -> Photos:
@@ -63,17 +79,38 @@ def read_photos(path: FilePath, images: FilePath | None = None, camera: str = ""
 
     With no such pick, a table of several cameras gives those of `camera`, if it has any.
     """
+    table, picked = _open_table(path)
+    cameras = _rows_by_camera(table, picked)
+    wanted = picked or next((name for name in cameras if name_key(name) == name_key(camera)), None)
+    return _photos(table, cameras[choose(cameras, wanted, table.path, "cameras")], images)
+
+
+def read_each_camera(path: FilePath, images: FilePath | None = None) -> list[Photos]:
+    """As `read_photos`, but a table of several cameras gives them all, unless "PATH:NAME" picks one."""
+    table, picked = _open_table(path)
+    if picked:
+        return [read_photos(path, images)]
+    return [_photos(table, rows, images) for rows in _rows_by_camera(table, None).values()]
+
+
+def _open_table(path: FilePath) -> tuple[SmallTable, str | None]:
     file, picked = split_choice(path)
-    if file.is_dir():
-        file = _table_in(file)
-    table = read_table(file, _WHITE)
-    rows = _rows_of_one_camera(table, picked, camera)
+    if file.suffix.lower() == _SHEET_SUFFIX:
+        file = file.with_suffix(".csv")
+    return read_table(_table_in(file) if file.is_dir() else file, _WHITE), picked
+
+
+def _photos(table: SmallTable, rows: list[int], images: FilePath | None) -> Photos:
+    file = Path(table.path)
     if len(rows) > MAX_PHOTOS:
         raise InputError(f"{file} has {len(rows):,} photos; the limit is {MAX_PHOTOS:,}")
     white_points = _colours(table, _WHITE)[rows]
     all_names = table.text("image") if "image" in table else [f"row {line}" for line in table.lines]
     names = [all_names[row] for row in rows]
     if images is None:
+        if (sheet := file.with_suffix(_SHEET_SUFFIX)).is_file():
+            tiles = _tiles(sheet, len(table))
+            return Photos(names, white_points, None, [SheetTile(tiles[row]) for row in rows])
         has_means = any(name in table for name in _MEAN)
         if has_means and not all(_image_file(file.parent, name) for name in names):
             return Photos(names, white_points, _colours(table, _MEAN)[rows], None)
@@ -94,19 +131,33 @@ def _table_in(folder: Path) -> Path:
     return tables[0]
 
 
-def _rows_of_one_camera(table: SmallTable, picked: str | None, camera: str) -> list[int]:
+def _rows_by_camera(table: SmallTable, picked: str | None) -> dict[str, list[int]]:
     if not len(table):
         raise InputError(f"{table.path} has a header but no photos")
-    if "camera" not in table and picked is None:
-        return list(range(len(table)))
-    cameras = table.text("camera")
+    cameras = table.text("camera") if "camera" in table or picked else [""] * len(table)
     keys = list(map(name_key, cameras))
     if any(keys) and not all(keys):
         raise table.error(keys.index(""), "camera is empty")
     spellings = dict(zip(keys, cameras, strict=True))
-    wanted = picked or spellings.get(name_key(camera))
-    chosen = name_key(choose(spellings.values(), wanted, table.path, "cameras"))
-    return [row for row, key in enumerate(keys) if key == chosen]
+    return {name: [row for row, each in enumerate(keys) if each == key] for key, name in spellings.items()}
+
+
+def _tiles(sheet: Path, count: int) -> NDArray[np.uint8]:
+    """A sheet's thumbnails in reading order, which is the order of the table's rows."""
+    try:
+        with Image.open(sheet) as image:
+            pixels = np.asarray(image.convert("RGB"))
+    except (OSError, Image.DecompressionBombError) as error:
+        raise InputError(f"{sheet} cannot be read as a sheet of thumbnails") from error
+    (rows, spare_rows), (columns, spare_columns) = (divmod(side, _TILE_PX) for side in pixels.shape[:2])
+    if spare_rows or spare_columns:
+        raise InputError(f"{sheet} must be made of thumbnails of {_TILE_PX} × {_TILE_PX} pixels")
+    tiles = pixels.reshape(rows, _TILE_PX, columns, _TILE_PX, 3).swapaxes(1, 2)
+    tiles = tiles.reshape(-1, _TILE_PX, _TILE_PX, 3)
+    lit = tiles.any((1, 2, 3))
+    if len(tiles) < count or not lit[:count].all() or lit[count:].any():
+        raise InputError(f"{sheet} holds {lit.sum():,} thumbnails, but its table has {count:,} rows")
+    return tiles
 
 
 def _colours(table: SmallTable, names: tuple[str, ...]) -> Floats:
@@ -116,10 +167,10 @@ def _colours(table: SmallTable, names: tuple[str, ...]) -> Floats:
     return colours
 
 
-def _images(table: SmallTable, rows: list[int], folder: Path) -> list[LinearImage]:
+def _images(table: SmallTable, rows: list[int], folder: Path) -> list[PhotoImage]:
     names = table.text("image")
     black_levels = table.numbers("black_level") if "black_level" in table else np.zeros(len(table))
-    found = []
+    found: list[PhotoImage] = []
     for row in rows:
         if (file := _image_file(folder, names[row])) is None:
             raise table.error(row, f"there is no PNG or TIFF image {names[row]!r} in {folder}")

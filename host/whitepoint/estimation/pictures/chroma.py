@@ -25,7 +25,7 @@ def smooth_tints(wavelengths_nm: Floats = VISIBLE_NM) -> Floats:
 
 
 def tinted(spectra: Floats, response: Floats, chroma: Floats, tints: Floats | None = None) -> Floats:
-    """Spectra multiplied by a smooth curve, so that `response` (3, n) sees this log chroma (Newton's method)."""
+    """Spectra times a smooth curve, by which `response` (3, n) sees this log chroma (Gauss-Newton)."""
     tints = (smooth_tints() if tints is None else tints).astype(spectra.dtype)
     # One product gives each channel, and its derivative along each tint.
     probes = np.vstack([response, response * tints[0], response * tints[1]]).T.astype(spectra.dtype)

@@ -10,7 +10,8 @@ from whitepoint.spectra.daylight import cie_daylight
 from whitepoint.spectra.grid import VISIBLE, VISIBLE_NM
 from whitepoint.spectra.observer import default_sensitivities
 
-PIXEL_FEATURES = 14
+PIXEL_FEATURES, CONTEXT_FEATURES = 14, 21
+PIXELS_IN_USE = 768  # more take longer, and gain little
 # Rows of the pixel features that are log chroma, and so shift with the white: the pixel's, then its edges'.
 CHROMA_ROWS = slice(0, 4)
 MODES = ("scene", "incident", "picture")

@@ -12,7 +12,14 @@ from whitepoint.errors import InputError
 from whitepoint.estimation.camera import Camera
 from whitepoint.estimation.light import Light, ModelInfo
 from whitepoint.estimation.pictures.chroma import log_chroma, smooth_tints, tinted
-from whitepoint.estimation.pictures.features import MODES, converted, daylight, describe_pixels, model_inputs
+from whitepoint.estimation.pictures.features import (
+    MODES,
+    PIXELS_IN_USE,
+    converted,
+    daylight,
+    describe_pixels,
+    model_inputs,
+)
 from whitepoint.estimation.pictures.model import NO_SENSOR_DEG, answer_of, picture_model
 from whitepoint.estimation.pictures.thumbnails import is_featureless, name_trouble, thumbnail
 from whitepoint.estimation.status import Status
@@ -22,7 +29,6 @@ from whitepoint.spectra.surfaces import measured_reflectances
 
 _log = logging.getLogger("whitepoint")
 
-_PIXELS = 768  # more take longer, and gain under 0.01°
 # A picture misjudges warmth and tint by about as much as these two curves change them.
 _PICTURE_ALONE = ModelInfo("picture", smooth_tints())
 _WHITE_WEIGHT = 1000  # against all other surfaces, so that the fitted matrix keeps white exact
@@ -46,8 +52,8 @@ def with_picture(light: Light | None, raw_rgb: ArrayLike, camera: Camera) -> Lig
     if is_featureless(small) or not light.uncertainty_deg or light.mode == "picture":
         _log.debug("the picture has nothing to add, so it is left out")
         return light
-    joined = _corrected(light, small, camera)
-    if joined is None:
+    joined, belongs = corrected(light, small, camera)
+    if not belongs:
         _log.debug("the picture is not raw, or is under another light, so it is left out")
         return replace(light, status=Status.PICTURE_MISMATCH)
     return joined
@@ -65,23 +71,21 @@ def from_picture(raw_rgb: ArrayLike, camera: Camera) -> Light:
     mean = converted(small, to_typical).sum((1, 2))
     grey_world = tinted(daylight(), to_typical @ camera.response(observer()), log_chroma(mean))
     first = Light(_PICTURE_ALONE, Status.OK).with_spectrum(grey_world, NO_SENSOR_DEG)
-    return _corrected(first, small, camera) or first
+    return corrected(first, small, camera)[0]
 
 
-def _corrected(light: Light, small: Floats, camera: Camera) -> Light | None:
-    """None if the picture does not belong to this light."""
+def corrected(light: Light, small: Floats, camera: Camera) -> tuple[Light, bool]:
+    """The light as the model revises it by a thumbnail, and whether the two belong together."""
     spectrum, bounds_deg = np.asarray(light.spectrum, float), np.array([light.uncertainty_deg])
     to_typical = _to_typical_camera(camera, spectrum)
     white = default_sensitivities() @ spectrum
-    pixels, figures = describe_pixels(converted(small, to_typical / white[:, None]), _PIXELS)
+    pixels, figures = describe_pixels(converted(small, to_typical / white[:, None]), PIXELS_IN_USE)
     modes = np.array([MODES.index(light.mode)])
     inputs = model_inputs(pixels[None], figures[None], np.zeros((1, 2)), spectrum[None], bounds_deg, modes)
     answer = answer_of(picture_model().run(*inputs), bounds_deg)
-    if light.mode != "picture" and answer.mismatch_log_odds[0] > 0:
-        return None
     response = to_typical @ camera.response(observer())
     revised = tinted(spectrum, response, log_chroma(white) + answer.correction[0])
-    return light.with_spectrum(revised, float(answer.bound_deg[0]))
+    return light.with_spectrum(revised, float(answer.bound_deg[0])), bool(answer.mismatch_log_odds[0] < 0)
 
 
 def _to_typical_camera(camera: Camera, spectrum: Floats) -> Floats:

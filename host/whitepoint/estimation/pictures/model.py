@@ -15,6 +15,7 @@ from whitepoint.errors import InputError
 from whitepoint.locations import MODELS
 
 FORMAT_VERSION = 1
+FILE_NAME = "picture.onnx"
 OUTPUTS = 4  # the correction (two), the log of the bound, and the log odds of a mismatch
 NO_SENSOR_DEG = 8.0  # stands for the bound of the grey-world estimate from which a picture alone starts
 
@@ -67,7 +68,7 @@ def picture_model() -> PictureModel:
 
 @cache
 def _load(chosen: str) -> PictureModel:
-    path = Path(chosen) if chosen else MODELS / "picture.onnx"
+    path = Path(chosen) if chosen else MODELS / FILE_NAME
     if not path.is_file():
         raise InputError(f"there is no picture model at {path}")
     return PictureModel.from_bytes(path.read_bytes(), str(path))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -51,6 +52,9 @@ class Examples:
     modes: NDArray[np.intp]
     mismatched: NDArray[np.bool_]
 
+    def __len__(self) -> int:
+        return len(self.views)
+
     def batch(self, rows: NDArray[np.intp]) -> tuple[Floats, Floats, Floats]:
         """The model's two inputs, and the correction in log chroma that it should give."""
         views, spectra = self.views[rows], self.spectra[rows]
@@ -61,29 +65,28 @@ class Examples:
         return *inputs, -error
 
 
-def commonest_white(chroma: Floats) -> Floats:
-    """The mode of a camera's whites (mean shift), which is taken for its daylight."""
+class Shot(NamedTuple):
+    thumbnail: Floats
+    white: Floats  # its true white point
+    light_chroma: Floats  # that light's log chroma in the typical camera
+
+
+def shots_of(thumbnails: Sequence[Floats], whites: Floats) -> list[Shot]:
+    """One camera's photos. Its curves are not needed: its commonest white (by mean shift) is daylight."""
+    chroma = log_chroma(whites)
     centre = np.median(chroma, 0)
     for width in (0.2, 0.1, 0.06, 0.06, 0.06):
         distance2 = ((chroma - centre) ** 2).sum(1)
         centre = np.average(chroma, 0, np.exp((distance2.min() - distance2) / (2 * width**2)))
-    return centre
+    return list(map(Shot, thumbnails, whites, chroma - centre + daylight_chroma()))
 
 
 class Stage:
     """Photographs, and pools of lamps, materials and units, which every round combines afresh."""
 
-    def __init__(self, cameras: Sequence[tuple[Sequence[Floats], Floats]], rng: Generator) -> None:
-        """`cameras` holds the thumbnails and true whites of each camera."""
-        self._rng = rng
-        self._photos, whites, as_shot = [], [], []
-        for thumbnails, white_points in cameras:
-            kept = [row for row, small in enumerate(thumbnails) if not is_featureless(small)]
-            chroma = log_chroma(white_points)
-            self._photos += [thumbnails[row] for row in kept]
-            whites.append(white_points[kept])
-            as_shot.append(chroma[kept] - commonest_white(chroma) + daylight_chroma())
-        self._whites, self._as_shot = np.vstack(whites), np.vstack(as_shot)
+    def __init__(self, shots: Sequence[Shot], rng: Generator) -> None:
+        self._shots, self._rng = shots, rng
+        self._as_shot = np.array([shot.light_chroma for shot in shots])
         self._camera = np.zeros((3, len(WAVELENGTHS_NM)), np.float32)
         self._camera[:, VISIBLE] = default_sensitivities()
         self._lamps = lights.generate_lights(_POOL_SIZE, rng).spectra.astype(np.float32)
@@ -95,12 +98,12 @@ class Stage:
         ]
         self._estimators = {(chip, mode): Estimator.load(chip, mode) for chip in CHIPS for mode in MODES[:2]}
 
-    def examples(self, count: int) -> Examples:
+    def examples(self, count: int, pixel_count: int = PIXELS) -> Examples:
         """Examples from `count` views."""
         rng = self._rng
-        photos = np.resize(rng.permutation(len(self._photos)), count)
+        photos = np.resize(rng.permutation(len(self._shots)), count)
         balanced = [self._view(photo) for photo in photos]
-        described = [describe_pixels(view, PIXELS, rng.random()) for view in balanced]
+        described = [describe_pixels(view, pixel_count, rng.random()) for view in balanced]
         pixels, figures = (np.array(part) for part in zip(*described, strict=True))
         casts = np.array([view.sum((1, 2)) for view in balanced])
         views = np.repeat(np.arange(count), len(_MODES_OF_A_VIEW))
@@ -128,7 +131,7 @@ class Stage:
 
     def _view(self, photo: int) -> Floats:
         """A photograph or a part of it, balanced by its true white, as another camera would see it."""
-        rng, small = self._rng, self._photos[photo]
+        rng, (small, white, _) = self._rng, self._shots[photo]
         if rng.random() < _CROPPED_SHARE:
             size = np.ceil(np.array(small.shape[:2]) * np.exp(rng.uniform(np.log(0.28), 0))).astype(int)
             top, left = rng.integers(small.shape[:2] - size + 1)
@@ -140,7 +143,7 @@ class Stage:
             [1, 0, 1],
             [0.3, 1, 0],
         ]
-        return converted(small, (mixing + np.diag(1 - mixing.sum(1))) / self._whites[photo])
+        return converted(small, (mixing + np.diag(1 - mixing.sum(1))) / white)
 
     def _lamps_for(self, photos: NDArray[np.intp]) -> Floats:
         """A lamp of each photograph's own colour, or any lamp; both tinted a little, as a room tints them."""
@@ -192,7 +195,7 @@ class Stage:
         return truth + left[:, None] * (spectra - truth), left * bounds_deg
 
     def _faulty_whites(self, chroma: Floats) -> Floats:
-        """The white of each picture were it balanced, gamma-encoded, in B, G, R order, or of another light."""
+        """Each picture's white were it balanced, gamma-encoded, in B, G, R order, or of another light."""
         rng, count = self._rng, len(chroma)
         gains = rng.normal(0, 0.15, (count, 2))  # by which another camera's raw white differs
         raw = chroma + gains

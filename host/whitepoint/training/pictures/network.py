@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from whitepoint.arrays import Floats
-from whitepoint.estimation.pictures.features import PIXEL_FEATURES
+from whitepoint.estimation.pictures.features import CONTEXT_FEATURES, PIXEL_FEATURES
 from whitepoint.estimation.pictures.model import OUTPUTS
 
 Weights = dict[str, Floats]
@@ -19,11 +19,11 @@ PIXEL_WIDTH, HEADS = 32, 16
 HEAD_WIDTHS = (160, 128)
 
 
-def initial_weights(context_size: int, rng: Generator) -> Weights:
+def initial_weights(rng: Generator) -> Weights:
     """He initialisation. Matrices are (inputs, outputs)."""
-    widths = (context_size + HEADS * (PIXEL_FEATURES + 1), *HEAD_WIDTHS, OUTPUTS)
+    widths = (CONTEXT_FEATURES + HEADS * (PIXEL_FEATURES + 1), *HEAD_WIDTHS, OUTPUTS)
     shapes = {
-        "context": (context_size, PIXEL_WIDTH),
+        "context": (CONTEXT_FEATURES, PIXEL_WIDTH),
         "pixel0": (PIXEL_FEATURES, PIXEL_WIDTH),
         "pixel1": (PIXEL_WIDTH, PIXEL_WIDTH),
         "score": (PIXEL_WIDTH, HEADS),
