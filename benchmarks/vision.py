@@ -1,9 +1,13 @@
-"""Accuracy of the vision test and of recolouring, on simulated people. Prints the tables in docs/vision.md.
+"""Accuracy of the vision test and of recolouring, on simulated people.
 
-python -m benchmarks.vision [--observers 400] [--seed 2027] [--only accuracy|guessing|ellipses|recolouring]
+python -m benchmarks.vision [--observers 400] [--seed 2027] [--only TABLE]
+
+The tables are stopping, accuracy, guessing, ellipses and recolouring. The ellipses need macadam1942.csv and
+brown1957.csv in the folder that the environment variable WHITEPOINT_DATA names.
 """
 
 import argparse
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -14,6 +18,7 @@ from whitepoint import vision
 from whitepoint.progress import shown
 from whitepoint.spectra.science import colour
 from whitepoint.textio.tables import read_table
+from whitepoint.vision.classification import line_error_deg
 from whitepoint.vision.colours import (
     D65,
     RGB_TO_XYZ,
@@ -30,13 +35,20 @@ from whitepoint.vision.eye import Ellipse, confusion_directions, line_parameters
 from whitepoint.vision.observers import TYPES, ConeObserver, EllipseObserver, gaussian_queries
 from whitepoint.vision.published import Estimate
 from whitepoint.vision.seeing import normal_steps
-from whitepoint.vision.verdict import line_error_deg
+from whitepoint.vision.sitting import SLIDER_STEPS, Sitting, Trial
 
 LAPSE_RATE = 0.05
-MEASURED = Path(__file__).parents[2] / "shared" / "data"
 WEBER_FRACTIONS = {"colour only": np.inf, "and 5% in lightness": 0.05, "and 2% in lightness": 0.02}
 
 Row = tuple[str, ...]
+# Where a guesser stops on a slider that ends at `reach`.
+GUESSERS: dict[str, Callable[[np.random.Generator, np.ndarray], np.ndarray]] = {
+    "Anywhere up to the end": lambda rng, reach: rng.uniform(0, reach),
+    "Uniform up to 0.05": lambda rng, reach: rng.uniform(0, 0.05, len(reach)),
+    "Log-uniform, 0.001 to the end": lambda rng, reach: np.exp(rng.uniform(np.log(0.001), np.log(reach))),
+    "Log-normal around 0.02, log SD 1": lambda rng, reach: rng.lognormal(np.log(0.02), 1, len(reach)),
+    "Around a fifth of the way": lambda rng, reach: reach * rng.lognormal(np.log(0.2), 0.7, len(reach)),
+}
 
 
 def people(count: int, seed: int, **kind: float) -> Iterator[tuple[ConeObserver, np.random.Generator]]:
@@ -44,6 +56,60 @@ def people(count: int, seed: int, **kind: float) -> Iterator[tuple[ConeObserver,
     for index in shown(range(count), "observers"):
         rng = np.random.default_rng([seed, index])
         yield ConeObserver.random(TYPES[index % len(TYPES)], rng, **kind), rng
+
+
+def take_test(stop_at: Callable[[Trial], float], sitting: Sitting, pictures: float = np.inf) -> Sitting:
+    """Answer as on the page, up to so many pictures. Every check is passed, so only the gammas tell."""
+    while not sitting.finished and sitting.answered < pictures:
+        trial = sitting.trial()
+        gamma = stop_at(trial) if trial.kind == "query" else np.inf if trial.kind == "blank" else None
+        position = SLIDER_STEPS if gamma is None else int(np.searchsorted(trial.gamma, gamma))
+        sitting.respond(trial, min(position, SLIDER_STEPS), trial.gap if position <= SLIDER_STEPS else None)
+    return sitting
+
+
+def by_sight(
+    person: ConeObserver, rng: np.random.Generator, log_noise: float, lapse_rate: float = LAPSE_RATE
+) -> Callable[[Trial], float]:
+    def stop_at(trial: Trial) -> float:
+        given = person.answer(trial.reference[None], trial.direction[None], rng, log_noise, lapse_rate)
+        return np.inf if given.at_end[0] else given.gamma[0]
+
+    return stop_at
+
+
+def by_guessing(name: str, rng: np.random.Generator) -> Callable[[Trial], float]:
+    return lambda trial: GUESSERS[name](rng, trial.gamma[-1:])[0]
+
+
+def stopping(count: int, seed: int) -> Iterator[Row]:
+    """The whole test, which stops by itself."""
+    yield "Answers", "People", "Right type", "Inconclusive", "Mean pictures", "Line error"
+
+    def sit(stop_at: Callable[[Trial], float], rng: np.random.Generator) -> tuple[vision.Profile, int]:
+        sitting = take_test(stop_at, Sitting("simulated", "", int(rng.integers(2**48))))
+        return sitting.profile(), sitting.answered
+
+    for label, noise, kind, share in [
+        ("Log SD 1", 1.0, {}, 1),
+        ("Log SD 0.2", 0.2, {}, 4),
+        ("Log SD 0.2, mild (threefold) loss", 0.2, {"remaining": 1 / 3}, 4),
+    ]:
+        scores = []
+        for person, rng in people(count // share, seed, **kind):
+            profile, pictures = sit(by_sight(person, rng, noise), rng)
+            error = 90.0 if profile.rejection else line_error_deg(profile.eye.parameters, person.copunctal_xy)
+            error = np.nan if person.type == "normal" else error
+            scores.append((profile.type == person.type, profile.type == "inconclusive", pictures, error))
+        right, unsure, lengths, errors = np.array(scores).T
+        shares = f"{right.mean():.1%}", f"{unsure.mean():.1%}"
+        yield label, str(len(scores)), *shares, f"{lengths.mean():.0f}", f"{np.nanmedian(errors):.2f}°"
+
+    for name in GUESSERS:
+        rng = np.random.default_rng(seed)
+        tests = [sit(by_guessing(name, rng), rng) for _ in shown(range(count // 8), "guessers")]
+        unsure, length = np.mean([(profile.type == "inconclusive", n) for profile, n in tests], axis=0)
+        yield f"Random: {name.lower()}", str(len(tests)), "", f"{unsure:.1%}", f"{length:.0f}", ""
 
 
 def accuracy(count: int, seed: int) -> Iterator[Row]:
@@ -60,7 +126,10 @@ def accuracy(count: int, seed: int) -> Iterator[Row]:
         low, high = profile.summary()["line_angle_interval_deg"] or (0, 0)
         miss = abs(axis_difference_deg(axis_deg(person.copunctal_xy - D65), (low + high) / 2))
         return score(
-            person, None if profile.doubt else profile.eye.parameters, profile.type, miss < (high - low) / 2
+            person,
+            None if profile.rejection else profile.eye.parameters,
+            profile.type,
+            miss < (high - low) / 2,
         )
 
     def score(person: ConeObserver, lines: np.ndarray | None, found: str, held: float = np.nan) -> tuple:
@@ -107,12 +176,6 @@ def widened_cones(estimates: list[Estimate]) -> np.ndarray:
 
 
 def guessing(count: int, seed: int) -> Iterator[Row]:
-    ways: dict[str, Callable[[np.random.Generator, np.ndarray], np.ndarray]] = {
-        "Anywhere on the slider": lambda rng, reach: rng.uniform(0, reach),
-        "Uniform up to 0.05": lambda rng, reach: rng.uniform(0, 0.05, len(reach)),
-        "Log-uniform, 0.001 to the end": lambda rng, reach: np.exp(rng.uniform(np.log(0.001), np.log(reach))),
-        "Log-normal around 0.02, log SD 1": lambda rng, reach: rng.lognormal(np.log(0.02), 1, len(reach)),
-    }
     sizes = (24, 40, 80)
     yield "Random answers: inconclusive", *(f"{size} answers" for size in sizes)
 
@@ -121,7 +184,7 @@ def guessing(count: int, seed: int) -> Iterator[Row]:
         gamma = way(rng, slider_reach(references, unit(directions)))
         return vision.fit(vision.Answers.of(references, unit(directions), gamma)).type == "inconclusive"
 
-    for name, way in ways.items():
+    for name, way in GUESSERS.items():
         rng = np.random.default_rng(seed)
         yield name, *(f"{np.mean([inconclusive(way, n, rng) for _ in range(count // 4)]):.0%}" for n in sizes)
 
@@ -153,7 +216,10 @@ def recover(truth: list[Ellipse], rng: np.random.Generator) -> tuple[str, np.nda
 
 def ellipses(count: int, seed: int) -> Iterator[Row]:
     yield "Measured ellipses", "Normal", "Angle error", "Major axis error", "Minor axis error"
-    for name, truth in measured_ellipses(MEASURED).items() if MEASURED.is_dir() else ():
+    if not (folder := os.environ.get("WHITEPOINT_DATA")):
+        yield "Skipped: WHITEPOINT_DATA is not set", "", "", "", ""
+        return
+    for name, truth in measured_ellipses(Path(folder)).items():
         types, errors = zip(
             *(recover(truth, np.random.default_rng([seed, run])) for run in range(count // 20)), strict=True
         )
@@ -233,7 +299,7 @@ def recolouring(count: int, seed: int) -> Iterator[Row]:
 
 
 def main() -> None:
-    tables = {table.__name__: table for table in (accuracy, guessing, ellipses, recolouring)}
+    tables = {table.__name__: table for table in (stopping, accuracy, guessing, ellipses, recolouring)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--observers", type=int, default=400)
     parser.add_argument("--seed", type=int, default=2027)

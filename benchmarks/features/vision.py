@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from unittest.mock import patch
@@ -11,6 +12,7 @@ from PIL import Image
 
 from benchmarks.commands import command
 from benchmarks.timing import Case
+from benchmarks.vision import by_sight, take_test
 from tests.fixtures.browser import chromium
 from whitepoint import vision
 from whitepoint.demo.app import create_app
@@ -20,9 +22,9 @@ from whitepoint.demo.vision import vision_page
 from whitepoint.vision import store
 from whitepoint.vision.answer_file import write_answers
 from whitepoint.vision.observers import ConeObserver, gaussian_queries
-from whitepoint.vision.pictures import show_picture
+from whitepoint.vision.pictures import apply_view
 from whitepoint.vision.profile_file import write_profile
-from whitepoint.vision.sitting import MOST_ROUNDS, SLIDER_STEPS, Sitting
+from whitepoint.vision.sitting import MOST_PICTURES, Sitting
 
 _MOVE_SLIDER = """() => {
   const slider = document.getElementById("slider");
@@ -66,7 +68,7 @@ def cases(folder: Path) -> Iterator[Case]:
     for size, shape in (("0.3 megapixels", (640, 480)), ("24 megapixels", (6000, 4000))):
         picture, photo = patches.resize(shape), folder / f"vision{shape[0]}.jpg"
         picture.save(photo)
-        yield Case("vision recolor", "api", size, partial(show_picture, picture, profile, "recolour"))
+        yield Case("vision recolor", "api", size, lambda p=picture: apply_view(p.copy(), profile, "recolour"))
         yield Case(
             "vision recolor", "cli", size, command("vision", "recolor", photo, "--profile", stored, "--force")
         )
@@ -82,20 +84,21 @@ def cases(folder: Path) -> Iterator[Case]:
 
 
 def _page_cases(folder: Path, person: ConeObserver) -> Iterator[Case]:
-    sitting = Sitting("timing", "", seed=0, rounds=MOST_ROUNDS)
-    for _ in range(40):
-        trial = sitting.trial()
-        threshold = person.thresholds(trial.reference[None], trial.direction[None])[0]
-        sitting.respond(trial, min(int(np.searchsorted(trial.gamma, threshold)), SLIDER_STEPS), trial.gap)
+    sitting = Sitting("timing", "", seed=0, length=MOST_PICTURES)
+    take_test(by_sight(person, np.random.default_rng(0), 0.2), sitting, 40)
     app = create_app(vision_page())
     with (
         patch.dict(os.environ, WHITEPOINT_HOME=str(folder)),
         running(app) as address,
         chromium() as browser,
     ):
+        for count in (3, 30):
+            for number in range(count):
+                store.save_sitting(replace(sitting, name=f"person {number}", length=sitting.answered))
+            yield Case("vision list", "api", f"{count} people", vision.people)
         store.save_sitting(sitting)
         page = browser.new_page()
-        page.goto(address + "/vision/" + owner_query(app))
+        page.goto(address + "/vision/" + owner_query(app) + "&name=timing")
         page.wait_for_selector("#test[aria-busy=false]")
 
         def answer() -> None:

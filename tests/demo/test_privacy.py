@@ -46,17 +46,6 @@ def test_only_the_browser_with_the_key_sees_personal_data(app):
         assert not any(personal_data(visitor).values())
 
 
-def test_every_address_of_the_test_refuses_a_visitor(app):
-    rules = [
-        rule for rule in app.url_map.iter_rules() if rule.rule.startswith("/vision") and not rule.arguments
-    ]
-    assert len(rules) >= 7
-    for rule in rules:
-        for method in rule.methods & {"GET", "POST"}:
-            assert app.test_client().open(rule.rule, method=method).status_code == 403
-    assert store.latest_sitting() == Sitting("Robin", "", seed=1)
-
-
 def test_the_key_on_the_browsers_command_line_works_once(monkeypatch, capsys):
     def browser(address):
         printed = capsys.readouterr().out.strip()

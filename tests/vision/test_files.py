@@ -9,7 +9,7 @@ import pytest
 from whitepoint import vision
 from whitepoint.errors import InputError
 from whitepoint.vision import store
-from whitepoint.vision.profile_file import read_sitting, write_profile
+from whitepoint.vision.profile_file import read_sitting, write_profile, write_sitting
 from whitepoint.vision.sitting import Sitting
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -40,9 +40,10 @@ def test_answers_read_alike_however_they_are_saved(text, tmp_path):
         (HEADER + "0.3,0.3,1,0,0.01,0\n0.3,0.3,1,0,oops,0\n", "row 3: gamma is 'oops'"),
         (HEADER + "0.3,0.3,0,0,0.01,0\n", "row 2: the direction has no length"),
         (HEADER + "0.3,0.3,1,0,0.01,maybe\n", "row 2: at_end is 'maybe'"),
+        ("failed_check," + HEADER + "eyes,0.3,0.3,1,0,0.01,0\n", "row 2: failed_check is 'eyes'"),
         (HEADER + "0.3,0.3,1,0,0.01,0\n" * 10_001, "10,001 answers"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_bad_table_names_its_fault(text, message, tmp_path):
     (tmp_path / "a.csv").write_text(text)
@@ -72,6 +73,20 @@ def test_version_1_files_open():
     assert vision.read_profile(SAMPLES / "profile-v1.json").type == "deutan"
     sitting = read_sitting(SAMPLES / "test-v1.json")
     assert (len(sitting.answers), sitting.rooms[0].lux, sitting.finished) == (1, 300, False)
+
+
+@pytest.mark.parametrize(
+    ("rounds", "responses", "state"),
+    [(4, 46, (None, False)), (4, 47, (44, True)), (6, 50, (66, False)), (6, 69, (66, True))],
+)
+def test_a_version_1_test_is_as_far_along_as_it_was(rounds, responses, state, tmp_path):
+    document = json.loads((SAMPLES / "test-v1.json").read_text())
+    document |= {"rounds": rounds, "responses": document["responses"][-1:] * responses}
+    (tmp_path / "t.json").write_text(json.dumps(document))
+    sitting = read_sitting(tmp_path / "t.json")
+    assert (sitting.length, sitting.finished, len(sitting.responses)) == (*state, responses)
+    write_sitting(tmp_path / "t.json", sitting)
+    assert read_sitting(tmp_path / "t.json") == sitting
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ import pytest
 from benchmarks.vision import measured_ellipses, people, recover
 from whitepoint import vision
 from whitepoint.errors import InputError
+from whitepoint.vision.classification import line_error_deg
 from whitepoint.vision.colours import REFERENCES, STANDARD_POINTS, axis_deg, direction_at, slider_reach, unit
 from whitepoint.vision.observers import TYPES, ConeObserver, EllipseObserver, gaussian_queries
-from whitepoint.vision.verdict import line_error_deg
 
 
 def aimed_at(point, references=REFERENCES, ratio=10):

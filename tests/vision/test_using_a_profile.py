@@ -20,7 +20,7 @@ from whitepoint.vision.colours import (
     xy_to_rgb,
     xy_to_uv,
 )
-from whitepoint.vision.pictures import show_picture
+from whitepoint.vision.pictures import apply_view
 
 DEFICIENT = list(STANDARD_POINTS)
 
@@ -69,10 +69,12 @@ def test_the_table_has_red_running_fastest(deutan):
     assert vision.lookup_table(deutan, "recolour", 5)[1, 2, 3] == pytest.approx(expected, abs=0.5)
 
 
-def test_a_picture_matches_the_formula_and_keeps_its_greys_and_alpha(deutan, rng):
+def test_a_picture_matches_the_formula_and_keeps_its_greys_and_alpha(deutan, rng, monkeypatch):
+    monkeypatch.setattr("whitepoint.vision.pictures._STRIP_PIXELS", 256 * 7)
     codes = rng.integers(0, 256, (40, 256, 4), dtype=np.uint8)
     codes[0, :, :3] = np.arange(256)[:, None]
-    shown = np.asarray(show_picture(Image.fromarray(codes), deutan, "recolour"))
+    apply_view(picture := Image.fromarray(codes).copy(), deutan, "recolour")
+    shown = np.asarray(picture)
     exact = 255 * encode_srgb(vision.recolour(decode_srgb(codes[..., :3] / 255), deutan))
     assert np.quantile(np.abs(shown[..., :3] - exact), 0.99) < 1.5
     assert (shown[0] == codes[0]).all()

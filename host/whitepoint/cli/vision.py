@@ -38,17 +38,27 @@ def command() -> None:
     """Test how someone sees colour, and adapt pictures to them. No result is a diagnosis."""
 
 
-@command.command(epilog="Example: whitepoint vision test")
+@command.command(epilog="Example: whitepoint vision test Ann")
+@click.argument("name", required=False)
 @board_options.port_option
 @click.option("--no-sensor", is_flag=True, help="Do not look for a board to record the room's light.")
 @options.page_options
-def test(port: str | None, no_sensor: bool, http_port: int | None, no_browser: bool) -> None:
-    """Take the five-minute test in a browser, or resume it."""
+def test(
+    name: str | None, port: str | None, no_sensor: bool, http_port: int | None, no_browser: bool
+) -> None:
+    """Take the test in a browser, in five to ten minutes.
+
+    NAME opens that person's result or unfinished test, or offers them a new one. Without it, the first page
+    lists everyone.
+    """
     from whitepoint.demo.app import create_app
     from whitepoint.demo.server import serve
-    from whitepoint.demo.vision import vision_page
+    from whitepoint.demo.vision import front_door, vision_page
     from whitepoint.demo.vision.watch import watching
+    from whitepoint.vision import store
 
+    if name is not None and (person := store.person(name)) and person.problem:
+        note(person.problem)
     with ExitStack() as stack:
         latest_light = None
         if not no_sensor:
@@ -60,7 +70,8 @@ def test(port: str | None, no_sensor: bool, http_port: int | None, no_browser: b
                 click.echo(f"The room's light is not recorded: {error}", err=True)
             else:
                 latest_light = stack.enter_context(watching(sensor))
-        serve(create_app(vision_page(latest_light)), http_port, path="/vision/", open_browser=not no_browser)
+        app = create_app(vision_page(latest_light), front_door(name))
+        serve(app, http_port, path="/" if name else "/vision/", open_browser=not no_browser)
 
 
 @command.command(epilog="Example: whitepoint vision fit answers.csv --save me")
@@ -108,13 +119,24 @@ def show(who: str | None, style: str) -> None:
 
 @command.command("list", epilog="Example: whitepoint vision list")
 @options.format_option
-def list_profiles(style: str) -> None:
-    """List the stored profiles, newest first."""
-    profiles = [_required(name) for name in vision.profile_names()]
-    columns = {
-        name: [getattr(each, name) for each in profiles] for name in ("name", "created", "display", "type")
-    }
-    RowWriter(sys.stdout, style).write(columns)
+def list_people(style: str) -> None:
+    """List everyone, finished or not, newest first."""
+    people = vision.people()
+    profiles = [person.profile for person in people]
+    named = [person.profile or person.sitting for person in people]
+    RowWriter(sys.stdout, style).write(
+        {
+            "name": [person.name for person in people],
+            "created": [profile and profile.created for profile in profiles],
+            "display": [each and each.display for each in named],
+            "type": [profile and profile.type for profile in profiles],
+            "status": [person.status for person in people],
+            "pictures": [person.sitting and person.sitting.answered for person in people],
+        }
+    )
+    for person in people:
+        if person.problem:
+            note(person.problem)
 
 
 @command.command(epilog="Example: whitepoint vision forget me")
@@ -138,10 +160,10 @@ def recolor(
 ) -> None:
     """Recolour a picture for one person.
 
-    The picture should be white-balanced already. Greys stay grey.
+    The picture should be white-balanced already, and may have up to 500 megapixels. Greys stay grey.
     """
-    from whitepoint.textio.images import image_format, read_image, write_image
-    from whitepoint.vision.pictures import show_picture
+    from whitepoint.textio.images import check_writable, image_format, read_image, write_image
+    from whitepoint.vision.pictures import apply_view
 
     profile = _required(who)
     if profile.type == "inconclusive" and not profile.needs_recolouring:
@@ -149,8 +171,10 @@ def recolor(
     suffix = image.suffix if image_format(image) else ".png"
     output = output or image.with_name(f"{image.stem}-{'simulated' if simulate else 'recolored'}{suffix}")
     check_new(output, force)
-    shown = show_picture(read_image(image), profile, "simulate" if simulate else "recolour", strength)
-    write_image(output, shown, force)
+    picture = read_image(image)
+    check_writable(output, picture)
+    apply_view(picture, profile, "simulate" if simulate else "recolour", strength)
+    write_image(output, picture, force)
     unchanged = "" if profile.needs_recolouring else ", so the colours are unchanged"
     note(f"For {profile.name}: {profile.headline.lower()}{unchanged}")
     click.echo(output)
@@ -167,7 +191,10 @@ def visible(first: str, second: str, who: str | None, style: str) -> None:
     The answer is given for one person and for normal vision. Each light is x,y, a lamp's name or a
     spectrum's file. Without SECOND, FIRST is a cast on the screen's white.
     """
-    seen = vision.visibility(_light(first), _light(second), _profile(who))
+    profile = _profile(who)
+    seen = vision.visibility(_light(first), _light(second), profile)
+    if profile and seen.personal is not None:
+        note(f"For {profile.name}:")
     verdicts = {"visible_normally": seen.visible_normally, "visible_personally": seen.visible_personally}
     click.echo(json.dumps(asdict(seen) | verdicts) if style == "json" else seen.sentence)
 
@@ -184,9 +211,9 @@ def study(output: Path, trials: int, seed: int, style: str, force: bool) -> None
     from whitepoint.vision.study import medians, run_study
 
     check_figure_path(output, force)
-    outcomes = list(run_study(trials, seed))
-    write_figure(output, study_figure(outcomes), force)
-    RowWriter(sys.stdout, style).write(medians(outcomes))
+    results = list(run_study(trials, seed))
+    write_figure(output, study_figure(results), force)
+    RowWriter(sys.stdout, style).write(medians(results))
     click.echo(f"All simulated. The plots are in {output}", err=True)
 
 

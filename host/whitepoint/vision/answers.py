@@ -1,6 +1,6 @@
 """Answers to perceptual adjustment queries."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +9,11 @@ from whitepoint.errors import InputError
 from whitepoint.vision.colours import slider_reach, unit
 
 MOST_ANSWERS = 10_000
+# The checks that the test makes on the person, and what failing each means.
+CHECKS = {
+    "gaps": "The gap was often missed.",
+    "catches": "Too many of the check pictures were answered wrongly.",
+}
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,7 @@ class Answers:
     directions: np.ndarray  # (n, 2), of any length
     gamma: np.ndarray  # (n,), positive
     at_end: np.ndarray  # (n,), bool
+    failed_check: str = ""  # a key of CHECKS, if the test that gave these answers cannot be trusted
 
     @classmethod
     def of(
@@ -43,7 +49,8 @@ class Answers:
         return len(self.gamma)
 
     def __getitem__(self, which: slice | np.ndarray) -> "Answers":
-        return Answers(self.references[which], self.directions[which], self.gamma[which], self.at_end[which])
+        arrays = ("references", "directions", "gamma", "at_end")
+        return replace(self, **{name: getattr(self, name)[which] for name in arrays})
 
     @property
     def distances(self) -> np.ndarray:

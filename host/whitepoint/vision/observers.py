@@ -53,6 +53,7 @@ class Observer(ABC):
     def take_adaptive_test(
         self, count: int, rng: np.random.Generator, log_noise: float, lapse_rate: float = 0.0
     ) -> Answers:
+        """Answer `count` of `next_query`'s queries. `log_noise` is the SD of the answers' logarithms."""
         answers = Answers(np.empty((count, 2)), np.empty((count, 2)), np.empty(count), np.empty(count, bool))
         for index in range(count):
             query = next_query(answers[:index], rng)
@@ -109,7 +110,10 @@ class ConeObserver(Observer):
 
     @classmethod
     def random(cls, type: str, rng: np.random.Generator, remaining: float | None = None) -> "ConeObserver":
-        """`remaining` is the share of the weak channel that works: by default none, or 1/40 to 1/4."""
+        """A person of the type "protan", "deutan", "tritan" or "normal".
+
+        `remaining` is the share of the weak channel that works: by default none, or 1/40 to 1/4.
+        """
         points = _personal_points(rng)
         to_cones = np.linalg.inv(xy_to_xyz(np.array(list(points.values()))).T)
         to_cones /= (to_cones @ xy_to_xyz(D65) / D65[1])[:, None]

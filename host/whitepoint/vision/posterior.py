@@ -14,15 +14,16 @@ from whitepoint.vision.answers import Answers
 from whitepoint.vision.colours import STANDARD_POINTS, slider_reach, unit
 from whitepoint.vision.eye import ELONGATION, LOG_WIDTH, PER_SITE, SHARED, Eye, Steps, line_parameters
 
-LAPSE_RATE = 0.05
-MOST_SITES = 32
-_TYPICAL_LOG_WIDTH = np.log(0.004)
-_SITE_SD = (0.25, 0.25, 0.6)  # of log width, log ratio and shear
-_NOISE_GUESS, _NOISE_GUESS_WORTH = 0.25, 1.0  # a log SD, and how many answers it counts as
+LAPSE_RATE = 0.05  # the share of answers that owe nothing to the picture
+MOST_SITES = 32  # each adds three parameters, and more would slow the fit
+_TYPICAL_LOG_WIDTH = np.log(0.004)  # the prior mean: a normal minor semi-axis in xy, on a screen
+_SITE_SD = (0.25, 0.25, 0.6)  # prior SDs of each site's offsets in log width, log ratio and shear
+_PRIOR_NOISE, _PRIOR_NOISE_ANSWERS = 0.25, 1.0  # a log SD, and the prior's weight in answers
 # Queries crowd around the confusion line, where the curvature at the mode overstates what is known of it.
 _LINE_WIDENING = 1.4
-_STEP_LENGTHS = np.array([0, 0.1, 0.35, 1, 2])
+_STEP_LENGTHS = np.array([0, 0.1, 0.35, 1, 2])  # of the line search
 _LOG_ROOT_2PI = 0.5 * np.log(2 * np.pi)
+# Starting values of (φ, κ) for eyes with any copunctal point.
 _LINE_GRID = np.stack(np.meshgrid(np.radians(np.arange(0, 180, 6)), [-4, -2.5, -1, 0, 1, 2.5, 4]), -1)
 
 
@@ -63,7 +64,7 @@ class Likelihood:
         anywhere = 0.5 * distances / self.slider_lengths + 0.5 / np.log(1e4)
         self.lapse = LAPSE_RATE * np.where(self.at_end, 0.1, 0.9 * anywhere)
 
-    def attentive(self, predicted: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def without_lapses(self, predicted: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Standardised residuals, and each answer's log density if it is no lapse."""
         residuals = (self.observed - predicted) / noise
         log_density = -0.5 * residuals**2 - (np.log(noise) + _LOG_ROOT_2PI)
@@ -71,22 +72,25 @@ class Likelihood:
         return residuals, log_density
 
     def log_total(self, predicted: np.ndarray, noise: np.ndarray) -> np.ndarray:
-        return np.log((1 - LAPSE_RATE) * np.exp(self.attentive(predicted, noise)[1]) + self.lapse).sum(-1)
+        return np.log((1 - LAPSE_RATE) * np.exp(self.without_lapses(predicted, noise)[1]) + self.lapse).sum(
+            -1
+        )
 
     def scores(self, predicted: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Per answer, in units of the noise: the log likelihood's slope and curvature, and the residual."""
-        residuals, log_density = self.attentive(predicted, noise)
+        residuals, log_density = self.without_lapses(predicted, noise)
         density = (1 - LAPSE_RATE) * np.exp(log_density)
         slope, curvature = residuals.copy(), np.ones_like(residuals)
         beyond = residuals[..., self.at_end]
         hazard = np.exp(-0.5 * beyond**2 - _LOG_ROOT_2PI - log_density[..., self.at_end])
         slope[..., self.at_end] = hazard
         curvature[..., self.at_end] = np.clip(hazard * (hazard - beyond), 0, 1)
-        trust = density / (density + self.lapse)
-        return trust * slope, trust * curvature, residuals
+        responsibility = density / (density + self.lapse)  # the probability that an answer is no lapse
+        return responsibility * slope, responsibility * curvature, residuals
 
 
 def fit_posterior(answers: Answers, sites: np.ndarray | None = None) -> Posterior:
+    """`sites` are the colours (n, 2) in xy at which ellipses may differ; by default, the references."""
     sites = _choose_sites(answers.references) if sites is None else sites
     steps, likelihood = Steps(sites, answers.references, answers.directions), Likelihood(answers)
     shares, means, deviations = _prior(_best_lines(answers, sites), len(sites))
@@ -105,17 +109,24 @@ def fit_posterior(answers: Answers, sites: np.ndarray | None = None) -> Posterio
         trials = modes + _STEP_LENGTHS[:, None, None] * np.einsum("kpq,kq->kp", covariances, gradient)
         predictions = steps.log_thresholds(trials)
         log_priors = -0.5 * (precisions * (trials - means) ** 2).sum(-1)
-        heights = likelihood.log_total(predictions, noise) + log_priors
-        best = heights.argmax(0)
-        modes, predicted, height = trials[best, rows], predictions[best, rows], heights[best, rows]
+        log_posteriors = likelihood.log_total(predictions, noise) + log_priors
+        best = log_posteriors.argmax(0)
+        modes, predicted, log_posterior = (
+            trials[best, rows],
+            predictions[best, rows],
+            log_posteriors[best, rows],
+        )
         previous_noise, noise = noise, _next_noise(likelihood, predicted, noise, covariances * information)
-        moving = (height - heights[0] > 0.005) | (np.abs(np.log(noise / previous_noise))[:, 0] > 0.01)
-        hopeless = height + 20 * (height - heights[0]) < height.max() - 30
+        # Converged when each component is still, or cannot come within 30 nats of the best in 20 such steps.
+        moving = (log_posterior - log_posteriors[0] > 0.005) | (
+            np.abs(np.log(noise / previous_noise))[:, 0] > 0.01
+        )
+        hopeless = log_posterior + 20 * (log_posterior - log_posteriors[0]) < log_posterior.max() - 30
         if not (moving & ~hopeless).any():
             break
 
-    volume = 0.5 * np.linalg.slogdet(covariances)[1] - np.log(deviations).sum(1)
-    evidence = np.log(shares) + height + volume
+    log_occam_factor = 0.5 * np.linalg.slogdet(covariances)[1] - np.log(deviations).sum(1)
+    evidence = np.log(shares) + log_posterior + log_occam_factor
     total = float(np.logaddexp.reduce(evidence))
     return Posterior(sites, softmax(evidence), modes, covariances, noise[:, 0], total)
 
@@ -125,11 +136,12 @@ def _next_noise(
 ) -> np.ndarray:
     """Re-estimate the noise, discounting the degrees of freedom that the fit has used."""
     slope, curvature, residuals = likelihood.scores(predicted, noise)
-    # Solves Σ slope × residual = Σ trust in the exact answers, with each side's negative terms moved across.
+    # The fixed point of Σ slope × residual = Σ responsibility of the exact answers. Negative terms change
+    # sides, which keeps the variance positive.
     squares = np.maximum(slope * residuals, 0).sum(1)
-    freedom = (curvature * ~likelihood.at_end).sum(1) - np.minimum(slope * residuals, 0).sum(1)
-    freedom = np.maximum(freedom - used.sum((1, 2)), 0) + _NOISE_GUESS_WORTH
-    variance = (squares * noise[:, 0] ** 2 + _NOISE_GUESS_WORTH * _NOISE_GUESS**2) / freedom
+    dof = (curvature * ~likelihood.at_end).sum(1) - np.minimum(slope * residuals, 0).sum(1)
+    dof = np.maximum(dof - used.sum((1, 2)), 0) + _PRIOR_NOISE_ANSWERS
+    variance = (squares * noise[:, 0] ** 2 + _PRIOR_NOISE_ANSWERS * _PRIOR_NOISE**2) / dof
     return np.clip(np.sqrt(variance)[:, None], 0.6 * noise, 3)
 
 
@@ -155,8 +167,10 @@ def _best_lines(answers: Answers, sites: np.ndarray) -> np.ndarray:
     some = answers[:: 1 + len(answers) // 400]
     grid = np.zeros((*_LINE_GRID.shape[:2], SHARED + PER_SITE))
     grid[..., :2], grid[..., ELONGATION] = _LINE_GRID, np.log(6)
-    misses = np.log(some.distances) - Steps(sites[:1], some.references, some.directions).log_thresholds(grid)
-    costs = np.abs(misses - misses.mean(-1, keepdims=True)).sum(-1)
+    residuals = np.log(some.distances) - Steps(sites[:1], some.references, some.directions).log_thresholds(
+        grid
+    )
+    costs = np.abs(residuals - residuals.mean(-1, keepdims=True)).sum(-1)
     sides = (_LINE_GRID[..., 1] < 0, _LINE_GRID[..., 1] >= 0)
     return np.array([_LINE_GRID[side][costs[side].argmin()] for side in sides])
 

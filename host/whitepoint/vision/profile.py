@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from whitepoint.vision.classification import KINDS, NOT_A_DIAGNOSIS, classify, describe_loss
 from whitepoint.vision.colours import D65, axis_difference_deg, direction_at
 from whitepoint.vision.eye import ANGLE, CONVERGENCE, Eye
 from whitepoint.vision.room import Room
-from whitepoint.vision.verdict import KINDS, NOT_A_DIAGNOSIS, classify, describe_loss
 
 if TYPE_CHECKING:
     from whitepoint.estimation.light import Light
 
-SURE_ENOUGH = 0.6
+SURE_ENOUGH = 0.6  # the posterior probability from which a type is named
 _PLAIN_TYPES = {
     "protan": "red-green weakness (protan)",
     "deutan": "red-green weakness (deutan)",
@@ -31,11 +31,16 @@ def interval(values: np.ndarray) -> Interval:
 
 @dataclass(frozen=True)
 class Profile:
+    """One person's fitted colour vision: `type`, `severity` (0 to 1) and `copunctal_xy` (CIE 1931).
+
+    `summary()` gives these and more as plain values, with 90% credible intervals.
+    """
+
     eye: Eye  # the most probable one
     draws: Eye  # plausible ones, which give the intervals
-    log_noise: float
+    log_noise: float  # the scatter of the answers, as the SD of log gamma
     answer_count: int
-    doubt: str = ""  # why the answers cannot be used, if so
+    rejection: str = ""  # why the answers cannot be used, if so
     name: str = ""
     created: str = ""
     display: str = ""
@@ -43,25 +48,25 @@ class Profile:
     light_changed: bool = False
 
     @cached_property
-    def _verdicts(self) -> tuple[np.ndarray, np.ndarray]:
+    def _classified(self) -> tuple[np.ndarray, np.ndarray]:
         return classify(self.draws)
 
     @cached_property
     def probabilities(self) -> dict[str, float]:
-        shares = np.bincount(self._verdicts[0], minlength=len(KINDS)) / len(self._verdicts[0])
+        shares = np.bincount(self._classified[0], minlength=len(KINDS)) / len(self._classified[0])
         return dict(zip(KINDS, shares.tolist(), strict=True))
 
     @cached_property
     def type(self) -> str:
         """normal, protan, deutan, tritan or inconclusive."""
         likeliest = max(KINDS, key=self.probabilities.__getitem__)
-        sure = not self.doubt and likeliest != "other" and self.probabilities[likeliest] >= SURE_ENOUGH
+        sure = not self.rejection and likeliest != "other" and self.probabilities[likeliest] >= SURE_ENOUGH
         return likeliest if sure else "inconclusive"
 
     @property
     def weak_axis(self) -> str | None:
         """red-green or blue-yellow. It can be known when protan and deutan cannot be told apart."""
-        if not self.doubt and self.probabilities["protan"] + self.probabilities["deutan"] >= SURE_ENOUGH:
+        if not self.rejection and self.probabilities["protan"] + self.probabilities["deutan"] >= SURE_ENOUGH:
             return "red-green"
         return "blue-yellow" if self.type == "tritan" else None
 
@@ -72,7 +77,7 @@ class Profile:
     @property
     def loss(self) -> float:
         """How many times larger than normal a difference on the weak axis must be; 1 without one."""
-        return float(np.median(self._verdicts[1])) if self.weak_axis else 1.0
+        return float(np.median(self._classified[1])) if self.weak_axis else 1.0
 
     @property
     def severity(self) -> float | None:
@@ -91,8 +96,8 @@ class Profile:
     @property
     def reason(self) -> str:
         """Why the result is inconclusive, if it is."""
-        if self.doubt or self.type != "inconclusive":
-            return self.doubt
+        if self.rejection or self.type != "inconclusive":
+            return self.rejection
         first, second = sorted(KINDS, key=self.probabilities.__getitem__, reverse=True)[:2]
         if first == "other":
             return "The answers fit none of the usual kinds of colour vision."
@@ -136,7 +141,7 @@ class Profile:
         """The result as plain values. Intervals hold 90%. Unusable answers give no numbers."""
         point, (low, high) = self.copunctal_xy, interval(self._lines[1])
         bounded = point is not None and low > 0
-        losses = np.array(interval(self._verdicts[1]))
+        losses = np.array(interval(self._classified[1]))
         measured = {
             "severity": self.severity,
             "severity_interval": None if self.severity is None else (1 - 1 / losses).tolist(),
@@ -156,7 +161,7 @@ class Profile:
             "type": self.type,
             "headline": self.headline,
             "reason": self.reason or None,
-            **(dict.fromkeys(measured) if self.doubt else measured),
+            **(dict.fromkeys(measured) if self.rejection else measured),
             "log_noise": self.log_noise,
             "answers": self.answer_count,
             "note": NOT_A_DIAGNOSIS,

@@ -15,10 +15,10 @@ from scipy.spatial import HalfspaceIntersection
 
 from whitepoint.errors import InputError
 from whitepoint.vision.answers import Answers
+from whitepoint.vision.classification import KINDS, NOT_A_DIAGNOSIS, classify_metrics
 from whitepoint.vision.colours import D65, direction_at, unit
 from whitepoint.vision.eye import Ellipse, line_parameters
 from whitepoint.vision.joint import fit
-from whitepoint.vision.verdict import KINDS, NOT_A_DIAGNOSIS, classify_metrics
 
 MOST_REFERENCES = 100
 WINDOW = 3.0  # an unbounded region has no centroid, so its part within ±3 in x and y is used
@@ -62,11 +62,11 @@ class Crossing(NamedTuple):
 class PublishedFit:
     estimates: list[Estimate]
     crossing: Crossing
-    doubt: str  # from the joint method, because cones can meet for random answers too
+    rejection: str  # from the joint method, because cones can meet for random answers too
 
     @property
     def type(self) -> str:
-        if self.doubt or self.crossing.point_xy is None:
+        if self.rejection or self.crossing.point_xy is None:
             return "inconclusive"
         sites = np.array([estimate.reference for estimate in self.estimates])
         metrics = np.array([estimate.metric for estimate in self.estimates])
@@ -79,7 +79,7 @@ class PublishedFit:
         return {
             "method": "published",
             "type": self.type,
-            "reason": self.doubt or None,
+            "reason": self.rejection or None,
             "status": status,
             "copunctal_xy": None if point is None else point.tolist(),
             "copunctal_direction": None if direction is None else direction.tolist(),
@@ -96,9 +96,12 @@ class PublishedFit:
 
 
 def fit_published(answers: Answers) -> PublishedFit:
-    """Answers at the slider's end count as given: the method has no notion of a lower bound."""
+    """Find the copunctal point in CIE xy by the method of Chen, Xu, Wang and Pananjady (Allerton, 2024).
+
+    Answers at the slider's end count as given: the method has no notion of a lower bound.
+    """
     estimates = estimate_ellipses(answers)
-    return PublishedFit(estimates, cross_cones(estimates), fit(answers).doubt)
+    return PublishedFit(estimates, cross_cones(estimates), fit(answers).rejection)
 
 
 def estimate_ellipses(answers: Answers) -> list[Estimate]:

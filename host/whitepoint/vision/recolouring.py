@@ -15,10 +15,11 @@ class _Recipe(NamedTuple):
     lost: np.ndarray  # the opponent signal, as weights of linear R, G and B
     kept: np.ndarray  # the primary that is still told from grey
     level: np.ndarray  # what that signal is divided by, to give a contrast
-    to_lightness: float
-    to_kept: float
+    to_lightness: float  # the change in log luminance for each unit of that contrast
+    to_kept: float  # the same for the kept primary
 
 
+# Weights that leave few pairs confused for a small change in CIEDE2000, as benchmarks/vision.py scores it.
 _RECIPES = {
     # Greens grow lighter and bluer, reds darker and yellower.
     "red-green": _Recipe(
@@ -40,7 +41,10 @@ def _missing(profile: Profile, lost: np.ndarray) -> np.ndarray:
 
 
 def recolour(linear_rgb: np.ndarray, profile: Profile, strength: float = 1.0) -> np.ndarray:
-    """Repeat the contrast that this person misses in lightness and on their good axis. Greys stay."""
+    """Repeat the contrast that this person misses in lightness and on their good axis. Greys stay.
+
+    Takes and returns linear sRGB (..., 3) from 0 to 1. `strength` scales the added contrast.
+    """
     if not (profile.weak_axis and profile.severity):
         return linear_rgb
     recipe = _RECIPES[profile.weak_axis]
@@ -63,7 +67,10 @@ def recolour(linear_rgb: np.ndarray, profile: Profile, strength: float = 1.0) ->
 
 
 def simulate(linear_rgb: np.ndarray, profile: Profile) -> np.ndarray:
-    """Slide each colour along its confusion line, as far as this person would not notice."""
+    """Slide each colour along its confusion line, as far as this person would not notice.
+
+    Takes and returns linear sRGB (..., 3) from 0 to 1.
+    """
     if not (profile.weak_axis and profile.severity):
         return linear_rgb
     lost = _RECIPES[profile.weak_axis].lost
@@ -79,5 +86,5 @@ def encoded_table(profile: Profile, view: View, size: int, strength: float = 1.0
 
 
 def lookup_table(profile: Profile, view: View, size: int = 33) -> np.ndarray:
-    """`encoded_table` in 8 bits, laid out as a GPU's 3D texture."""
+    """The view "recolour" or "simulate" as a 3D texture of 8-bit sRGB, indexed [blue, green, red]."""
     return np.rint(255 * encoded_table(profile, view, size)).astype(np.uint8)

@@ -50,10 +50,14 @@ class Visibility:
 def visibility(
     first: "ArrayLike | Light", second: "ArrayLike | Light" = D65, profile: Profile | None = None
 ) -> Visibility:
-    """How visible the difference between two lights or CIE xy chromaticities is."""
+    """How visible the difference between two lights or CIE xy chromaticities is.
+
+    The unit is the just-visible step: the Mahalanobis distance in the profile's threshold ellipse, and for
+    normal vision in that of the Cambridge Colour Test's means.
+    """
     start, end = _chromaticity(first), _chromaticity(second)
     normal = float(normal_steps(start, end))
-    if profile is None or profile.doubt:
+    if profile is None or profile.rejection:
         return Visibility(normal)
     middle, change = (start + end)[None] / 2, end - start
     best, draws = (

@@ -2,9 +2,10 @@
 
 The stimulus is a ring with a gap, which a slider fades in. The person stops as soon as they can tell where
 the gap is, and says where, so every answer is checked. Trials follow from the seed and the answers alone, so
-a stored sitting resumes exactly.
+a stored sitting resumes exactly. It goes on, round by round, until the type is clear.
 """
 
+import logging
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -16,10 +17,14 @@ from whitepoint.vision.colours import D65, direction_at, slider_reach, xy_to_rgb
 from whitepoint.vision.profile import Profile
 from whitepoint.vision.room import Room
 
+log = logging.getLogger("whitepoint")
+
 GAPS = ("up", "right", "down", "left")
 PRACTICE_TRIALS = 3
 ROUND_TRIALS = 11  # ten queries and one catch trial
-FIRST_ROUNDS, EXTRA_ROUNDS, MOST_ROUNDS = 4, 2, 20
+# In pictures after the practice: a first test, each refinement, and all of them together.
+SHORTEST_TEST, LONGEST_TEST, REFINEMENT, MOST_PICTURES = (rounds * ROUND_TRIALS for rounds in (3, 8, 2, 20))
+CLEAR_PROBABILITY = 0.95
 SLIDER_STEPS = 100
 _PRACTICE_ANGLES_DEG = (105, 285)  # about 40° from every kind of confusion line
 
@@ -46,11 +51,6 @@ class Response:
     time: str
     room: Room | None
 
-    def checked(self) -> "Response":
-        """Raise ValueError if the stored values cannot be an answer."""
-        Answers.of([self.reference], [self.direction], [self.gamma])
-        return self
-
     @property
     def as_expected(self) -> bool:
         return self.outcome == ("unseen" if self.kind == "blank" else "found")
@@ -61,45 +61,46 @@ class Sitting:
     name: str
     display: str
     seed: int
-    rounds: int = FIRST_ROUNDS
     responses: list[Response] = field(default_factory=list)
+    length: int | None = None  # in pictures after the practice; None until the first test has stopped
 
     @property
-    def length(self) -> int:
-        return PRACTICE_TRIALS + self.rounds * ROUND_TRIALS
+    def answered(self) -> int:
+        """How many pictures have been answered since the practice."""
+        return max(len(self.responses) - PRACTICE_TRIALS, 0)
 
     @property
     def finished(self) -> bool:
-        return len(self.responses) >= self.length
+        return self.length is not None and self.answered >= self.length
 
     @property
-    def answers(self) -> Answers | None:
-        """Those that count: a missed gap says only that the person stopped too soon."""
-        kept = [each for each in self.responses if each.kind == "query" and each.outcome != "missed"]
-        rows = [(each.reference, each.direction, each.gamma, each.outcome == "unseen") for each in kept]
-        return Answers.of(*zip(*rows, strict=True)) if rows else None
+    def refining(self) -> bool:
+        return self.length is not None and not self.finished
+
+    @property
+    def can_refine(self) -> bool:
+        """More pictures do not make up for failed checks."""
+        return self.finished and self.answered + REFINEMENT <= MOST_PICTURES and not self._failed_check()
+
+    @property
+    def answers(self) -> Answers:
+        """All that the result follows from."""
+        # With every gap missed there is nothing to fit, and one empty lower bound leaves the prior as it is.
+        answers = self._query_answers() or Answers.of([D65], [[1, 0]], [0], [True])
+        return replace(answers, failed_check=self._failed_check())
 
     @property
     def rooms(self) -> list[Room]:
         return [response.room for response in self.responses if response.room]
 
-    @property
-    def fault(self) -> str:
-        """Why a finished sitting cannot be trusted, if the checks say so."""
-        counted = self.responses[PRACTICE_TRIALS:]
-        if np.mean([each.outcome == "missed" for each in counted if each.kind == "query"]) > 1 / 3:
-            return "The gap was often missed. Next time, slide on until you are sure of it."
-        if np.mean([not each.as_expected for each in counted if each.kind != "query"]) >= 1 / 2:
-            return "Too many of the check pictures were answered wrongly."
-        return ""
-
     def trial(self) -> Trial:
+        """The picture to show next."""
         from whitepoint.vision.queries import Query, next_query  # scipy, which reading a profile does without
 
         index = len(self.responses)
         rng, kind = np.random.default_rng([self.seed, 0, index]), self._kind(index)
         if kind == "query":
-            query = next_query(self.answers, rng)
+            query = next_query(self._query_answers(), rng)
         else:
             direction = direction_at(np.radians(_PRACTICE_ANGLES_DEG[index % 2]))
             query = Query(D65, direction, float(slider_reach(D65, direction)))
@@ -136,24 +137,57 @@ class Sitting:
             room,
         )
         self.responses.append(response)
+        if self.length is None and self._may_stop():
+            self.length = self.answered
 
-    def extend(self) -> None:
-        if self.finished:
-            self.rounds = min(self.rounds + EXTRA_ROUNDS, MOST_ROUNDS)
+    def refine(self) -> None:
+        """Add pictures to a finished test."""
+        if self.can_refine:
+            self.length = self.answered + REFINEMENT
+
+    def stop_refining(self) -> None:
+        """Finish here. The extra answers given so far count."""
+        if self.refining:
+            self.length = self.answered
 
     def profile(self) -> Profile:
         from whitepoint.vision.joint import fit
 
-        # With every gap missed there is nothing to fit, and one empty lower bound leaves the prior as it is.
-        fitted, rooms = fit(self.answers or Answers.of([D65], [[1, 0]], [0], [True])), self.rooms
+        rooms = self.rooms
         return replace(
-            fitted,
-            doubt=self.fault or fitted.doubt,
+            fit(self.answers),
             name=self.name,
             display=self.display,
             room=rooms[0] if rooms else None,
             light_changed=any(room.differs_from(rooms[0]) for room in rooms),
         )
+
+    def _may_stop(self) -> bool:
+        if self.answered < SHORTEST_TEST or self.answered % ROUND_TRIALS:
+            return False
+        profile = self.profile()
+        probability = profile.probabilities.get(profile.type, 0)
+        clear = probability >= CLEAR_PROBABILITY
+        # The type is left out, because traces go into bug reports.
+        log.debug(
+            "vision test: after %d pictures the type is %sclear", self.answered, "" if clear else "not "
+        )
+        return clear or self.answered >= LONGEST_TEST
+
+    def _query_answers(self) -> Answers | None:
+        """Those that count: a missed gap says only that the person stopped too soon."""
+        kept = [each for each in self.responses if each.kind == "query" and each.outcome != "missed"]
+        rows = [(each.reference, each.direction, each.gamma, each.outcome == "unseen") for each in kept]
+        return Answers.of(*zip(*rows, strict=True)) if rows else None
+
+    def _failed_check(self) -> str:
+        counted = self.responses[PRACTICE_TRIALS:]
+        missed = [each.outcome == "missed" for each in counted if each.kind == "query"]
+        wrong = [not each.as_expected for each in counted if each.kind != "query"]
+        # Guessing misses three gaps in four, and ignoring the picture fails at least one kind of catch.
+        if sum(missed) > len(missed) / 3:
+            return "gaps"
+        return "catches" if wrong and sum(wrong) >= len(wrong) / 2 else ""
 
     def _kind(self, index: int) -> str:
         if index < PRACTICE_TRIALS:

@@ -18,7 +18,7 @@ _LARGEST_EIGENVALUE = _MINOR**-2
 _POINT_ERROR = "Copunctal-point error (xy)"
 _ADJUSTMENTS = ("adjustment", "adjustment, relative loss")
 
-Trial = Callable[[float, np.random.Generator], float]
+Simulation = Callable[[float, np.random.Generator], float]
 
 
 @dataclass(frozen=True)
@@ -28,12 +28,14 @@ class Experiment:
     setting: str
     settings: Sequence[float]
     measure: str
-    series: dict[str, Trial]
+    series: dict[str, Simulation]
     expected_slope: float | None = None  # on log-log axes, where the theorems give one
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ExperimentErrors:
+    """What an experiment measured, for each of its series."""
+
     experiment: Experiment
     errors: dict[str, np.ndarray]  # (settings, trials), infinite where the method gave no answer
 
@@ -44,7 +46,7 @@ class Outcome:
         return float(np.polyfit(np.log(self.experiment.settings), np.log(self.quantile(series, 0.5)), 1)[0])
 
 
-def run_study(trials: int, seed: int = 0) -> Iterator[Outcome]:
+def run_study(trials: int, seed: int = 0) -> Iterator[ExperimentErrors]:
     for experiment in shown(experiments(), "experiments"):
         errors = {
             name: np.array(
@@ -55,16 +57,16 @@ def run_study(trials: int, seed: int = 0) -> Iterator[Outcome]:
             )
             for name, trial in experiment.series.items()
         }
-        yield Outcome(experiment, errors)
+        yield ExperimentErrors(experiment, errors)
 
 
-def medians(outcomes: list[Outcome]) -> dict[str, tuple]:
+def medians(results: list[ExperimentErrors]) -> dict[str, tuple]:
     """The columns experiment, series, setting and median_error."""
     rows = [
-        (outcome.experiment.name, series, float(setting), median)
-        for outcome in outcomes
-        for series in outcome.errors
-        for setting, median in zip(outcome.experiment.settings, outcome.quantile(series, 0.5), strict=True)
+        (result.experiment.name, series, float(setting), median)
+        for result in results
+        for series in result.errors
+        for setting, median in zip(result.experiment.settings, result.quantile(series, 0.5), strict=True)
     ]
     names = ("experiment", "series", "setting", "median_error")
     return dict(zip(names, zip(*rows, strict=True), strict=True))
@@ -72,7 +74,7 @@ def medians(outcomes: list[Outcome]) -> dict[str, tuple]:
 
 def experiments() -> list[Experiment]:
     def cones(
-        name: str, title: str, setting: str, values: list, trial: Trial, slope: float | None
+        name: str, title: str, setting: str, values: list, trial: Simulation, slope: float | None
     ) -> Experiment:
         return Experiment(name, title, setting, values, _POINT_ERROR, {"published method": trial}, slope)
 

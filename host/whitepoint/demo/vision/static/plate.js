@@ -13,9 +13,9 @@ function* scatter() {
   for (let row = -rows; row <= rows; row++) {
     for (let column = -rows; column <= rows; column++) {
       const radius = SPACING * between(0.33, 0.48);
-      const slack = SPACING / 2 - radius;
-      const x = (column + (row & 1) / 2) * SPACING + between(-slack, slack);
-      const y = row * SPACING * Math.sqrt(0.75) + between(-slack, slack);
+      const jitter = SPACING / 2 - radius;
+      const x = (column + (row & 1) / 2) * SPACING + between(-jitter, jitter);
+      const y = row * SPACING * Math.sqrt(0.75) + between(-jitter, jitter);
       if (Math.hypot(x, y) < 1 - SPACING / 2) yield { x, y, radius };
     }
   }

@@ -7,10 +7,22 @@ const GAP_OF_KEY = { ArrowUp: "up", ArrowRight: "right", ArrowDown: "down", Arro
 const STEP_OF_KEY = { ArrowLeft: -1, ArrowRight: 1 };
 const PROMPT = "Slide right until you can just tell where the ring’s gap is, then press that arrow.";
 const PROMPT_AT_END = "That is as far as it goes. If there is no ring, say so.";
+// After a practice picture: by what it held, and then by the answer.
 const FEEDBACK = {
-  found: "That’s right.",
-  missed: "Not quite: slide on until you are sure.",
-  unseen: "No ring is a fine answer.",
+  practice: {
+    found: "That’s right.",
+    missed: "Not quite: slide on until you are sure.",
+    unseen: "That one did have a ring. Slide slowly, and look for dots of another colour.",
+  },
+  blank: {
+    unseen: "That’s right: it was a check, with no ring.",
+    missed: "That was a check, with no ring. When you see none, slide to the end and say so.",
+  },
+};
+const COUNT = {
+  practice: ({ number, of }) => `Practice ${number} of ${of}`,
+  test: ({ number, of }) => `Picture ${number} of at most ${of}`,
+  refining: ({ number, of }) => `Extra picture ${number} of ${of}`,
 };
 
 let trial, plate;
@@ -22,9 +34,9 @@ const atEnd = () => slider.value === slider.max;
 
 function prompt() {
   if (atEnd()) return PROMPT_AT_END;
-  if (!trial.practiceOutcome) return PROMPT;
-  const next = trial.practice ? "Try another in the same way." : "Now the test itself, in the same way.";
-  return `${FEEDBACK[trial.practiceOutcome]} ${next}`;
+  if (!trial.practised) return PROMPT;
+  const next = trial.stage === "practice" ? "Try another in the same way." : "Now the test itself, in the same way.";
+  return `${FEEDBACK[trial.practised.kind][trial.practised.outcome]} ${next}`;
 }
 
 function showControls() {
@@ -53,7 +65,7 @@ function begin(next) {
   busy = false;
   Object.assign(slider, { max: trial.ringRgb.length - 1, value: 0 });
   Object.assign(element("progress"), { max: trial.of, value: trial.number - 1 });
-  element("count").textContent = `${trial.practice ? "Practice" : "Picture"} ${trial.number} of ${trial.of}`;
+  element("count").textContent = COUNT[trial.stage](trial);
   element("light").hidden = !trial.lightChanged;
   layOut();
   slider.focus();

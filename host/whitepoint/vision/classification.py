@@ -12,8 +12,8 @@ LONGEST_THRESHOLD = 0.3  # in xy; no display shows a longer step
 # Red-green over blue-yellow threshold. Sizes alone depend on the display and on how cautious a person is.
 NORMAL_BALANCE, TRITAN_BELOW, RED_GREEN_ABOVE = 0.6, 0.28, 1.3
 _NEVER_NORMAL = 2.2  # a balance that marks a weakness however small the thresholds
-_LONGEST_NORMAL_RATIO = 5.5
-_FARTHEST_MISS_DEG = 20
+_LONGEST_NORMAL_RATIO = 5.5  # of the axes; about twice that of MacAdam's typical ellipse
+_FARTHEST_MISS_DEG = 20  # lines farther than this from every standard kind get no type
 _SURELY_NORMAL_RED_GREEN, _SURELY_NORMAL_TRITAN = 0.006, 0.012  # inside the Cambridge Colour Test's limits
 
 _GRID = np.stack(np.meshgrid(np.linspace(0.2, 0.6, 9), np.linspace(0.15, 0.55, 9)), -1).reshape(-1, 2)
@@ -27,6 +27,7 @@ def line_error_deg(lines: np.ndarray, point_xy: np.ndarray, where: np.ndarray = 
 
 
 def classify(eye: Eye) -> tuple[np.ndarray, np.ndarray]:
+    """The index into KINDS and the loss, of one eye or of each draw."""
     return classify_metrics(eye.sites, eye.metrics(eye.sites), eye.parameters)
 
 
