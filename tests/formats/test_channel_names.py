@@ -15,6 +15,7 @@ PATTERNS = [
     "{nm}",
     "{name} - {nm} nm/Violet",
     "{name}_a",
+    "wl{nm}",
 ]
 
 
@@ -73,6 +74,7 @@ def test_a_second_sensor_is_mentioned_with_the_way_to_read_it(second):
             range(10),
         ),
         ([*AS7341[:8], "Clear1", "NIR1", "Clear2", "NIR2"], None, "as7341", [*range(8), 8, 10, 9, 11]),
+        ([f"spec {name}" for name in AS7341[:8]] + ["clearChannel", "nearIR"], None, "as7341", range(10)),
         ([*AS7341, "Clear.1", "NIR.1"], None, "as7341", [*range(8), 8, 10, 9, 11]),
         ([*AS7341[:8], "clear_sky", "NIR"], None, "as7341", range(8)),
         ([*AS7343[:10], "F8 (745nm near-IR)", "NIR", "VIS (clear)"], None, "as7343", range(12)),

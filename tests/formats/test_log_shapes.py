@@ -52,7 +52,7 @@ def read(text, lines_at_a_time=1000, **hints):
 
 
 LOGS = {
-    "a line each": "rst:0x1 (POWERON_RESET),boot:0x13\nAS7341 found\n"
+    "a line each": "rst:0x1 (POWERON_RESET),boot:0x13\nAS7341 sensor reading test\n"
     + log("{name} : {value}\n", "{}\n", ADAFRUIT),
     "no gaps": log("{name}={value}\n"),
     "double spaced": log("{name}: {value} counts\n\n"),
@@ -71,6 +71,13 @@ LOGS = {
     "no signs": log("{name} {value}", "{}\n", between=" "),
     "no signs, commas": log("{name},{value}", "{}\n", between=","),
     "no signs, lines": log("{name}\t{value}\n", names=ADAFRUIT),
+    "brackets": log("{name}: {value}\n", names=[name.replace("(", "[").replace(")", "]") for name in BANDS]),
+    "Python's logging": log("2026-01-05 10:00:00,12{n} INFO {name}={value}\n"),
+    "numbered": log("Channel {name}: {value}\n", names=range(10)),
+    "JSON, names and values": as_json(
+        lambda row: {"channels": [{"name": name, "value": count} for name, count in row.items()]}
+    ),
+    "JSON, a line for each channel": log('{{"t": {n}, "channel": "{name}", "value": {value}}}\n'),
     "a dict": log("'{name}': {value}", "{{{}}}\n", between=", "),
     "InfluxDB": log("{name}={value}i", "light,room=desk {} 177763320{n}000000000\n", between=","),
     "MQTT": log("home/desk/{name}/state {value}\n"),
@@ -126,6 +133,11 @@ def test_an_option_names_the_columns(text, columns):
 def test_a_spectrum_is_no_reading(header, line):
     with pytest.raises(InputError, match="a spectrum, not readings"):
         read(header + "".join(map(line.format, range(350, 1051, 5))))
+
+
+def test_several_numbers_after_each_label_are_not_guessed_at():
+    with pytest.raises(InputError):
+        read("".join(f"{name},{count},{count + 1}\n" for name, count in zip(NAMES, FIRST, strict=True)))
 
 
 def test_names_must_be_as_many_as_the_columns():

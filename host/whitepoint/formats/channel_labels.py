@@ -13,7 +13,7 @@ _SPELLINGS |= {"clr": "Clear", "ir": "NIR", "nearir": "NIR", "infrared": "NIR"}
 # Adafruit's names for the AS7341's F1 to F8. They count only where a label has nothing better.
 _COLOURS = ("violet", "indigo", "blue", "cyan", "green", "yellow", "orange", "red")
 _FILLER = re.compile(r"ch|chan|channels?|band|nm|raw|counts?|mean|avg|average|near|light|deep|far|adc\d")
-_WAVELENGTH = re.compile(r"(?:ch|channel|nm|f)?([4-9]\d\d)(?:nm)?")
+_WAVELENGTH = re.compile(r"(?:ch|channel|band|nm|f|w|wl|λ)?([4-9]\d\d)(?:nm)?")
 _NUMBERED = re.compile(r"(?:f|ch|chan|band|\w*channel)(\d\d?)")
 _GAIN = re.compile(r"([1-9]\d{0,3})x")
 # Drivers and datasheet revisions print slightly different centres.
@@ -49,7 +49,8 @@ class ChannelLabel:
 @lru_cache(maxsize=4096)
 def channel_label(name: str) -> ChannelLabel | None:
     """None if the name is no channel's. A bare number counts only as a chip's band centre."""
-    key = re.sub(r"(ch|chan|channel|band)_(?=\d\d?(?:_|$))", r"\1", name_key(name))
+    key = name_key(re.sub(r"(?<=[a-z\d])(?=[A-Z][a-z])", " ", name))  # clearChannel has two words
+    key = re.sub(r"(ch|chan|channel|band)_(?=\d\d?(?:_|$))", r"\1", key)
     words = re.sub(r"(clear|clr|nir)(?=\d(?:_|$))", r"\1_", key).split("_")
     channel, number, gain = None, None, None
     wavelengths_nm, colours, rest = [], [], []

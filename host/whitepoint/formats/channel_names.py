@@ -159,7 +159,9 @@ def _columns_by_channel(chip: Chip, labels: Labels, strays: Labels, group: str) 
         ]
         if passes[channel] > 1:
             found += [at for at in others if _PASS_MARK.sub("", strays[at].group) == group]
-        columns[channel] = tuple(found if found or channel in chip.optional_channels else others)
+        if channel in chip.optional_channels:  # better to do without than to take "clear_sky"
+            others = [at for at in others if not strays[at].group]
+        columns[channel] = tuple(found or others)
     return columns
 
 

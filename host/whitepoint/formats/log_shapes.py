@@ -82,7 +82,7 @@ class _Shapes:
         long_table = None
         with suppress(InputError):
             long_table = self._table(locate_long, "")
-        if long_table:
+        if long_table and long_table.delimiter != " ":  # which is a sentence, such as "Raw sensor values"
             log.debug("%s has one row for each channel", self._path)
             lines = LongTable(long_table, self._choice, dates).lines()
             return LabelledLog(self._path, lines, long_table.delimiter)

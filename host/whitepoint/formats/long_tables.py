@@ -33,7 +33,7 @@ class _Entry(NamedTuple):
 
 def locate_long(head: list[list[str]]) -> Layout | None:
     for at, row in enumerate(head):
-        keys = set(map(name_key, row))
+        keys = {name_key(cell) for cell in row if ":" not in cell}
         if keys & _LABEL_NAMES and keys.intersection(_VALUE_NAMES):
             return Layout(at, at + 1)
     return None

@@ -10,7 +10,7 @@ from typing import Any
 Pairs = list[tuple[str, str]]  # (label, value)
 
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
-_TIME = r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{2,4}[ T])?\d\d?:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?"
+_TIME = r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{2,4}[ T])?\d\d?:\d\d:\d\d(?:\.\d+|,\d{3}\b(?= ))?(?:Z|[+-]\d\d:?\d\d)?"
 # What a logger or a serial monitor puts first: a time or a counter, tags such as [D][sensor:094], an arrow.
 _PREFIX = re.compile(
     rf"\s*(?:\[?(?P<time>{_TIME}|\d{{4,}}(?:\.\d+)?(?=[\s\]]))\]?)?(?:\[[\w.: ]*\]|-?>|[\s:,])*"
@@ -24,7 +24,15 @@ _WITH_SIGN = re.compile(
     rf"(?:{_VALUE}|(?<==)(?P<word>\w+)(?=[\s,;]|$))['\"]?",
     re.IGNORECASE,
 )
-_WITHOUT_SIGN = re.compile(rf"{_LABEL}[\s,;]+{_VALUE}", re.IGNORECASE)
+# Of several numbers after a label with no sign, none is clearly its value.
+_WITHOUT_SIGN = re.compile(
+    rf"{_LABEL}[\s,;]+(?![-+]?[\d.]+[\s,;]+[-+]?[\d.]+(?:[\s,;]|$)){_VALUE}", re.IGNORECASE
+)
+_WORDS_IN_BRACKETS = re.compile(r"\[([^\[\]a-z]*[a-z][^\[\]]*)\]", re.IGNORECASE)
+_NAME_KEYS, _VALUE_KEYS = (
+    ("name", "channel", "entity_id", "wavelength"),
+    ("value", "state", "count", "counts"),
+)
 
 
 def labelled_values(line: str) -> Pairs:
@@ -49,6 +57,9 @@ def lines_of_values(line: str) -> list[Pairs]:
 
 
 def _in_text(text: str) -> Pairs:
+    text = _WORDS_IN_BRACKETS.sub(
+        r"(\1)", text
+    )  # in F1[415nm], but not in F1 [410], they are part of the label
     found = list(_WITH_SIGN.finditer(text)) or list(_WITHOUT_SIGN.finditer(text))
     pairs = [(match["label"].strip("'\" "), match["value"] or match["word"]) for match in found]
     if len(pairs) > 2:  # in "Reading 7 F1=410 F2=2380", the words before F1 are not its own
@@ -66,6 +77,11 @@ def _in_json(members: Any) -> Pairs:
 
 def _leaves(value: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:
     if isinstance(value, dict):
+        name, held = (next((key for key in keys if key in value), None) for keys in (_NAME_KEYS, _VALUE_KEYS))
+        if name and held and not isinstance(value[held], dict | list):  # {"name": "F1", "value": 410}
+            value = {str(value[name]): value[held]} | {
+                key: value[key] for key in value if key not in (name, held)
+            }
         for key, member in value.items():
             yield from _leaves(member, (*path, key))
     elif isinstance(value, list):

@@ -22,6 +22,7 @@ _CLOCK = re.compile(
     r"\s*(?:UTC|GMT)?(?P<zone>Z|[+-]\d\d(?::?\d\d)?|(?<=UTC)|(?<=GMT))?",
     re.IGNORECASE,
 )
+_WITHOUT_COLONS = re.compile(r"^\s*(20\d\d)-?(\d\d)-?(\d\d)[T _-]?(\d\d)[-._]?(\d\d)[-._]?(\d\d)(?!\d)")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 # Unix times from 2001 to 2096. The range is narrow enough to tell seconds from ms, µs and ns.
 _UNIX_S = (1e9, 4e9)
@@ -47,13 +48,18 @@ class Times:
         A written time is preferred to a Unix time, which is given in this computer's zone.
         """
         named = {name: cells for name, cells in columns.items() if is_time_name(name)}
-        clocks = [name for name, cells in named.items() if any(map(_CLOCK.search, cells[:_CELLS_TRIED]))]
-        candidates = [(name, named[name]) for name in clocks] + [
-            (clock, [f"{day} {hour}" for day, hour in zip(named[name], named[clock], strict=True)])
+        clocks = {
+            name: cells
+            for name, cells in (named | dict(columns)).items()
+            if any(_CLOCK.search(_with_colons(cell)) for cell in cells[:_CELLS_TRIED])
+        }
+        with_dates = (
+            (clock, [f"{day} {hour}" for day, hour in zip(named[name], clocks[clock], strict=True)])
             for clock in clocks
             for name in named
             if name not in clocks
-        ]
+        )
+        candidates = chain(clocks.items(), with_dates)
         counted = (
             [self._counted(cell.strip(), "date" in name.lower()) for cell in cells]
             for name, cells in named.items()
@@ -103,9 +109,14 @@ class Times:
         return None
 
 
+def _with_colons(cell: str) -> str:
+    """A time as a file's name would have it, such as 20260501_130030, in the usual form."""
+    return _WITHOUT_COLONS.sub(r"\1-\2-\3 \4:\5:\6", cell)
+
+
 def _split(cell: str, zone: tzinfo | None) -> tuple[str, time | None]:
     """The text of a cell's date, and its time of day."""
-    if found := _CLOCK.search(cell):
+    if found := _CLOCK.search(cell := _with_colons(cell)):
         hour, minute, second, fraction, half, offset = found.groups()
         hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
         offset = "" if offset is None else offset.upper() or "Z"
