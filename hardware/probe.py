@@ -5,18 +5,17 @@ It needs steady light, bright enough to clip the highest gain.
 """
 
 from wp_firmware import storage
-from wp_firmware.chip import ADDRESS, ENABLE, PON, REG_BANK, STEPS_PER_MS, Chip
+from wp_firmware.as734x import ASTATUS, ENABLE, PON, REG_BANK, SP_EN, AS734x
+from wp_firmware.chip import Burst
 from wp_firmware.ticks import elapsed_ms, sleep_ms, ticks_ms
 from wp_firmware.wiring import Wiring
 
-SP_EN = 0x02
-ASTATUS = 0x94
 AVALID, ASAT_ANALOG = 0x40, 0x08
 AS7341_ID = 0x92
 
 
 class Probe:
-    def __init__(self, chip: Chip) -> None:
+    def __init__(self, chip: AS734x) -> None:
         self.chip = chip
 
     def finish(self, waits: object) -> None:
@@ -37,7 +36,7 @@ class Probe:
 
     def block(self, skip: int = 0) -> bytes:
         data = bytearray(1 + 12 * self.chip.CYCLES - skip)
-        self.chip._i2c.readfrom_mem_into(ADDRESS, ASTATUS + skip, data)
+        self.chip._i2c.readfrom_mem_into(self.chip.ADDRESS, ASTATUS + skip, data)
         return bytes(data)
 
     def status(self, bit: int) -> bool:
@@ -69,15 +68,25 @@ class Probe:
         short_ms, long_ms = self.ms_to_avalid(100), self.ms_to_avalid(1100)
         cycles = max(round((long_ms - short_ms) / 1000), 1)
         print("avalid_after_first_cycle =", cycles < self.chip.CYCLES)
-        print("step_us = %.3f" % ((long_ms - short_ms) / cycles / STEPS_PER_MS))
+        print("step_us = %.3f" % ((long_ms - short_ms) / cycles / self.chip.STEPS_PER_MS))
         print("auto_zero_ms = %.0f" % (short_ms - (long_ms - short_ms) / 10))
 
-    def astatus_late_reads(self) -> int:
+    def astatus(self) -> None:
         self.frame(5)
         self.run_once()
-        wrong = sum(self.chip._read(ASTATUS) & 0x0F != 5 for _ in range(5))
+        gains = [self.chip._read(ASTATUS) & 0x0F for _ in range(5)]
         self.chip.stop()
-        return wrong
+        print("astatus_late_reads =", gains.index(5) if 5 in gains else "over 4")
+        print("astatus_clears_on_read =", gains[-1] != 5)
+
+    def gain_lags(self) -> bool:
+        self.frame(5)
+        self.chip._write(self.chip.CFG1, 6)
+        self.chip.gain_code = 6
+        self.run_once()
+        lags = 6 not in [self.chip._read(ASTATUS) & 0x0F for _ in range(5)]
+        self.chip.stop()
+        return lags
 
     def data_needs_latch(self) -> bool:
         self.frame(self.chip.MAX_GAIN_CODE)
@@ -85,12 +94,13 @@ class Probe:
         self.chip._write(self.chip.CFG1, 0)
         self.chip.gain_code = 0
         self.run_once()
+        sleep_ms(self.chip.CYCLES * 55)  # a second measurement, in case the gain lags
         frozen = self.block(skip=1) == bright
         self.chip.stop()
         return frozen
 
     def saturation(self) -> None:
-        full_scale, overload = 50 * STEPS_PER_MS, "not seen"
+        full_scale, overload = 50 * self.chip.STEPS_PER_MS, "not seen"
         for gain_code in range(self.chip.MAX_GAIN_CODE + 1):
             self.frame(gain_code)
             self.run_once()
@@ -104,11 +114,18 @@ class Probe:
         )
         print("analog_limit =", overload)
 
-    def flicker_ms(self) -> int:
+    def fd_extra_steps(self) -> object:
+        """From the periods of flicker samples at two settings of FD_TIME."""
         self.frame(0)
-        started_ms = ticks_ms()
-        self.finish(self.chip.measure_flicker(watchful=False))
-        return elapsed_ms(started_ms)
+        self.finish(self.chip.begin_flicker(watchful=False))
+        short, long = Burst(4000, 100), Burst(1000, 400)
+        for burst in (short, long):
+            self.finish(self.chip.sample_flicker(0, burst))
+        self.chip.stop()
+        if short.failure or long.failure:
+            return "not seen: " + (short.failure or long.failure)
+        step_ns = (long.period_ns - short.period_ns) / (long.steps - short.steps)
+        return round(short.period_ns / step_ns - (short.steps - 1))
 
     def unlisted_value(self) -> int:
         """The address that tells the chips apart: unlisted on an AS7343, in the closed bank on an AS7341."""
@@ -123,7 +140,8 @@ class Probe:
         print("avalid_cleared_by =", cleared_by)
         if cleared_by != "nothing":  # or there is nothing to time
             self.timing()
-        for name in ("astatus_late_reads", "data_needs_latch", "flicker_ms", "unlisted_value"):
+        self.astatus()
+        for name in ("gain_lags", "data_needs_latch", "fd_extra_steps", "unlisted_value"):
             print(name, "=", getattr(self, name)())
         self.saturation()
 

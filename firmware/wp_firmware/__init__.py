@@ -1,4 +1,4 @@
-"""Streams averaged AS7341 or AS7343 readings over the serial console; see docs/protocol.md."""
+"""Streams averaged readings of a multispectral sensor over the serial console; see docs/protocol.md."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 PROTOCOL = 1

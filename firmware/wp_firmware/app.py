@@ -23,11 +23,11 @@ _IDLE_WAIT_MS = const(1000)
 
 
 class App:
-    def __init__(self, stand_in: "Callable[[], Chip | None] | None" = None) -> None:
-        """`stand_in` takes the place of the search for a sensor, and marks the board as simulated."""
+    def __init__(self, stand_in: "Callable[[], Chip | None] | None" = None, is_real: bool = False) -> None:
+        """`stand_in` takes the place of the search for a sensor, which is simulated unless `is_real`."""
         pins, self._stored = storage.load_pins()
         self._wiring = Wiring(pins)
-        self._simulated = bool(stand_in) or hasattr(machine, "SIMULATED")
+        self._simulated = bool(stand_in and not is_real) or hasattr(machine, "SIMULATED")
         self._console = Console()
         self._meter = Meter(stand_in or self._find_sensor, self._console.send)
         self._task: Waits | None = None

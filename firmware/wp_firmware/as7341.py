@@ -2,7 +2,9 @@
 
 from micropython import const
 
-from wp_firmware.chip import ADDRESS, ENABLE, LED_ACT, PON, REG_BANK, Chip, SensorFault
+from wp_firmware.as734x import ENABLE, LED_ACT, PON, REG_BANK
+from wp_firmware.as734x_flicker import AS734xWithFlicker
+from wp_firmware.chip import SensorFault
 from wp_firmware.ticks import elapsed_ms, ticks_ms
 
 TYPE_CHECKING = False
@@ -46,7 +48,7 @@ _PASSES_WITH_FLICKER = (
 _FLICKER_ONLY = _routing((), (), (), (), (), _FLICKER)
 
 
-class AS7341(Chip):
+class AS7341(AS734xWithFlicker):
     """`counts` is F1 to F8, Clear, NIR."""
 
     NAME = "as7341"
@@ -54,7 +56,6 @@ class AS7341(Chip):
     MAX_GAIN_CODE = 10
     STARTS = 2
     CYCLES = 1
-    FLICKER_GAIN_STEPS = 4
 
     STATUS2 = 0xA3
     CFG0 = 0xA9
@@ -62,6 +63,8 @@ class AS7341(Chip):
     CFG3 = 0xAC
     ASTEP = 0xCA
     AZ_CONFIG = 0xD6
+    FD_CFG0 = 0xD7
+    FD_TIME_1 = 0xD8
     FD_TIME_2 = 0xDA
     FD_STATUS = 0xDB
 
@@ -114,7 +117,7 @@ class AS7341(Chip):
             return
         self._routed = b""
         self._write(_CFG6, _SMUX_FROM_RAM)
-        self._i2c.writeto_mem(ADDRESS, _SMUX_RAM, routing)
+        self._i2c.writeto_mem(self.ADDRESS, _SMUX_RAM, routing)
         self._write(ENABLE, PON | _SMUXEN)
         started_ms = ticks_ms()
         while self._read(ENABLE) & _SMUXEN:

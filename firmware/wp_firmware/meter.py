@@ -3,7 +3,8 @@
 from micropython import const
 
 from wp_firmware.averaging import Average
-from wp_firmware.chip import STEPS_PER_MS, Chip, SensorFault
+from wp_firmware.chip import Chip, SensorFault
+from wp_firmware.flicker import Flicker
 from wp_firmware.protocol import Refusal
 from wp_firmware.ranging import Ranging
 from wp_firmware.settings import FLICKER_AFTER, FLICKER_IF_STEADY, GAINS, Settings
@@ -23,6 +24,7 @@ class Meter:
         self._find_sensor = find_sensor
         self._send = send
         self._ranging: Ranging | None = None
+        self._flicker = Flicker()
         self.chip: Chip | None = None
         self.settings = Settings({})
         self.sequence = 0  # of the last reading
@@ -68,7 +70,7 @@ class Meter:
 
     def _range_for(self, chip: Chip) -> Ranging:
         if not self._ranging:
-            self._ranging = Ranging(chip.MAX_GAIN_CODE, self.settings.gain_code, self.settings.integration_ms)
+            self._ranging = Ranging(chip, self.settings.gain_code, self.settings.integration_ms)
         return self._ranging
 
     def _take_reading(self, run: int) -> "Waits":
@@ -77,16 +79,20 @@ class Meter:
             raise SensorFault("no-sensor")
         if (self.settings.gain_code or 0) > chip.MAX_GAIN_CODE:
             raise SensorFault("gain")
-        chip.flicker_hz = -1
+        flicker = self._flicker
+        flicker.clear()
         if self.settings.flicker == FLICKER_IF_STEADY and chip.gain_code >= 0:  # it needs an earlier frame
-            yield from chip.measure_flicker(watchful=True)
+            yield from flicker.measure(chip, watchful=True)
         average = Average(chip.CHANNELS)
         yield from average.collect(chip, self._range_for(chip), self.settings.frames)
         if self.settings.flicker == FLICKER_AFTER:
-            yield from chip.measure_flicker(watchful=False)
-        flicker = " flicker=%d" % chip.flicker_hz if chip.flicker_hz >= 0 else ""
+            yield from flicker.measure(chip, watchful=False)
+        sequence = (self.sequence + 1) & WRAP_MASK
+        for line in flicker.lines():
+            self._send("samples run=%d seq=%d %s" % (run, sequence, line))
+            yield 0
         flags = ",".join(name for name in ("clipped", "unsteady") if getattr(average, name))
-        self.sequence = (self.sequence + 1) & WRAP_MASK
+        self.sequence = sequence
         self._send(
             "reading run=%d seq=%d ms=%d chip=%s frames=%d gain=%s steps=%d flags=%s%s counts=%s spread=%s"
             % (
@@ -96,9 +102,9 @@ class Meter:
                 chip.NAME,
                 average.frames,
                 GAINS[average.gain_code],
-                average.integration_ms * STEPS_PER_MS,
+                average.integration_ms * chip.STEPS_PER_MS,
                 flags,
-                flicker,
+                flicker.fields(),
                 average.means(),
                 average.spreads(),
             )

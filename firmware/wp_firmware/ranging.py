@@ -2,7 +2,7 @@
 
 from micropython import const
 
-from wp_firmware.chip import STEPS_PER_MS, Chip, full_scale
+from wp_firmware.chip import Chip
 
 # Multiples of 50 ms hold whole periods of both 100 Hz and 120 Hz ripple.
 _BASE_MS = const(50)
@@ -16,20 +16,20 @@ _OVERLOAD_MEMORY_FRAMES = const(500)
 
 
 class Ranging:
-    def __init__(self, max_gain_code: int, gain_code: int | None, integration_ms: int | None) -> None:
+    def __init__(self, chip: Chip, gain_code: int | None, integration_ms: int | None) -> None:
         """`None` leaves that setting to the ladder."""
         base_ms = integration_ms or _BASE_MS
         codes = range(_BEST_GAIN_CODE + 1) if gain_code is None else range(gain_code, gain_code + 1)
         # (gain code, integration, the highest peak to aim for)
-        rungs = [(code, base_ms, full_scale(base_ms) * 6 // 10) for code in codes]
+        rungs = [(code, base_ms, chip.full_scale(base_ms) * 6 // 10) for code in codes]
         if integration_ms is None:
             rungs += [(codes[-1], longer_ms, _LONGER_CEILING) for longer_ms in _LONGER_MS]
         if gain_code is None:
             longest_ms = rungs[-1][1]
-            for code in range(_BEST_GAIN_CODE + 1, max_gain_code + 1):
+            for code in range(_BEST_GAIN_CODE + 1, chip.MAX_GAIN_CODE + 1):
                 rungs.append((code, longest_ms, _HIGH_GAIN_CEILING))
         self._rungs = rungs
-        self._safe_counts_per_ms = STEPS_PER_MS
+        self._safe_counts_per_ms = chip.STEPS_PER_MS
         self._frames_since_overload = 0
         self._move_to(_FIRST_GAIN_CODE if gain_code is None else 0)
 
@@ -37,7 +37,7 @@ class Ranging:
         """Take note of a frame, and say whether the next needs other settings."""
         before = self._rung
         self._track_overload(frame)
-        if frame.overloaded or frame.peak * 100 >= full_scale(frame.integration_ms) * 99:
+        if frame.overloaded or frame.peak * 100 >= frame.full_scale(frame.integration_ms) * 99:
             self._move_to(0)  # the level is unknown; the lowest rung measures it in one frame
         else:
             peak = frame.peak + 1
@@ -50,10 +50,10 @@ class Ranging:
         """Pulsed light overloads the analog stage below full scale; aim lower for a while."""
         self._frames_since_overload = min(self._frames_since_overload + 1, _OVERLOAD_MEMORY_FRAMES)
         if frame.overloaded and not frame.clipped and not frame.unsteady:
-            self._safe_counts_per_ms = max(frame.peak // frame.integration_ms // 2, STEPS_PER_MS // 64)
+            self._safe_counts_per_ms = max(frame.peak // frame.integration_ms // 2, frame.STEPS_PER_MS // 64)
             self._frames_since_overload = 0
         elif self._frames_since_overload == _OVERLOAD_MEMORY_FRAMES:
-            self._safe_counts_per_ms = STEPS_PER_MS
+            self._safe_counts_per_ms = frame.STEPS_PER_MS
 
     def _best_rung(self, peak: int) -> int:
         for rung in range(len(self._rungs) - 1, 0, -1):

@@ -2,15 +2,18 @@
 
 import sys
 
+import machine
 from machine import I2C, Pin
 from micropython import const
 
-from wp_firmware.as7341 import AS7341
-from wp_firmware.as7343 import AS7343
 from wp_firmware.chip import Chip
+from wp_firmware.drivers import detect
 from wp_firmware.ticks import sleep_ms, sleep_us
 
 _FREQUENCY_HZ = const(400_000)
+# The RP2350's register for GPIO 0's pad, at the aliases that set and clear bits.
+_PAD_SET, _PAD_CLEAR = 0x4003A004, 0x4003B004
+_INPUT_ENABLE = const(0x40)
 
 # (SDA, SCL). No list has a pin that its processor needs for flash, PSRAM or USB.
 _RP2_PINS = ((4, 5), (22, 23), (2, 3), (12, 13), (16, 17), (6, 7), (8, 9), (0, 1), (20, 21))
@@ -23,28 +26,16 @@ _ESP32_PINS = {
 }
 
 
+def processor() -> str:
+    """The family, such as "ESP32S3", from a name such as "NanoS3 with ESP32-S3-FN8"."""
+    name = sys.implementation._machine.split(" with ")[-1].upper().replace("-", "")
+    if not name.startswith("ESP32"):
+        return name[:6]
+    return name[:7] if len(name) > 6 and name[5] in "CHPS" and name[6] in "123456789" else "ESP32"
+
+
 def usual_pins() -> tuple:
-    if sys.platform != "esp32":
-        return _RP2_PINS
-    # For example "Generic ESP32S3 module with ESP32-S3".
-    processor = sys.implementation._machine.split()[-1]
-    return _ESP32_PINS.get(processor.upper().replace("-", ""), ())
-
-
-def detect(i2c: I2C) -> Chip | None:
-    """The driver for the chip on this bus, set up and stopped."""
-    for _ in range(3):  # a chip that has just been powered does not answer yet
-        try:
-            # Twice, as a glitch must not send the AS7343's probe to an AS7341's reserved register.
-            for driver in (AS7341, AS7341, AS7343):
-                chip = driver(i2c)
-                if chip.is_present():
-                    chip.set_up()
-                    return chip
-            return None
-        except OSError:
-            sleep_ms(1)
-    return None
+    return _ESP32_PINS.get(processor(), ()) if sys.platform == "esp32" else _RP2_PINS
 
 
 class Wiring:
@@ -89,7 +80,14 @@ class Wiring:
 def _level(number: int, pull: int) -> int:
     """Read a pin against a weak pull, and leave it floating."""
     pin = Pin(number, Pin.IN, pull)
+    # Erratum E9: the RP2350's input buffer leaks enough to hold a floating pin high against the
+    # pull-down. So it is off while the pin settles.
+    leaks = pull == Pin.PULL_DOWN and processor() == "RP2350"
+    if leaks:
+        machine.mem32[_PAD_CLEAR + 4 * number] = _INPUT_ENABLE
     sleep_us(50)
+    if leaks:
+        machine.mem32[_PAD_SET + 4 * number] = _INPUT_ENABLE
     level = pin.value()
     Pin(number, Pin.IN, None)
     return level

@@ -16,6 +16,7 @@ from whitepoint.device.errors import NoBoardError, PortBusyError, PortPermission
 from whitepoint.device.flashing.images import image_advice
 from whitepoint.device.flashing.uf2_drive import find_drives
 from whitepoint.device.reading import Reading
+from whitepoint.device.source import Source
 from whitepoint.errors import DeviceError, WhitepointError
 from whitepoint.estimation.calibration import Calibration
 from whitepoint.estimation.status import Status
@@ -75,18 +76,19 @@ def _findings(port: str | None) -> Iterator[Finding]:
             yield _PERMITTED
         raise
     with board:
-        yield Finding("port", Verdict.OK, board.port.name + " (simulated)" * board.identity.simulated)
+        yield Finding("port", Verdict.OK, board.name + " (simulated)" * board.simulated)
         yield _PERMITTED
         yield _firmware(board)
         reading = board.read()
+        pins = board.identity.pins if isinstance(board, Board) else ()
         yield Finding(
-            "sensor", Verdict.OK, "{} on SDA {}, SCL {}".format(board.chip.upper(), *board.identity.pins)
+            "sensor", Verdict.OK, board.chip.upper() + (" on SDA {}, SCL {}".format(*pins) if pins else "")
         )
         yield _clipping(reading)
         calibration, calibration_finding = _calibration(board)
         light = Sensor(board, calibration=calibration).read()
         yield _light(light.status, light.lux_at_sensor)
-        if light.status in (Status.DARK, Status.CLIPPED):
+        if light.status in (Status.DARK, Status.CLIPPED) or not isinstance(board, Board):
             yield Finding("noise", Verdict.SKIPPED, "")
         else:
             yield _noise(board, reading)
@@ -101,9 +103,11 @@ def _failure(check: str, error: WhitepointError) -> Finding:
     return Finding(check, Verdict.FAILED, detail, remedy)
 
 
-def _firmware(board: Board) -> Finding:
+def _firmware(board: Source) -> Finding:
+    if not isinstance(board, Board):
+        return Finding("firmware", Verdict.SKIPPED, "not whitepoint's")
     identity = board.identity
-    detail = f"version {identity.firmware} on {identity.platform}, board {identity.board_id}"
+    detail = f"version {identity.firmware} on {identity.platform}, board {board.board_id}"
     shipped = runpy.run_path(str(FIRMWARE / "wp_firmware" / "__init__.py"))["VERSION"]
     if identity.firmware != shipped:
         return Finding("firmware", Verdict.WARNING, detail, f"run `whitepoint flash` to install {shipped}")
@@ -119,13 +123,15 @@ def _clipping(reading: Reading) -> Finding:
         return Finding(
             "clipping", Verdict.FAILED, f"the sensor is saturated at gain {reading.gain:g}", remedy
         )
+    if np.isnan(reading.gain * reading.integration_ms):
+        return Finding("clipping", Verdict.SKIPPED, "the gain and integration time are not known")
     # A converter counts at most once in each step, so only a lower gain gives more room.
     headroom = (
         reading.gain
         / _LOWEST_GAIN
         * reading.integration_ms
         / CHIPS[reading.chip].step_ms
-        / max(reading.counts.max(), 1)
+        / max(np.nanmax(reading.counts), 1)
     )
     if headroom < _LEAST_HEADROOM:
         return Finding("clipping", Verdict.WARNING, f"{headroom - 1:.0%} more light would clip", remedy)
@@ -138,6 +144,8 @@ def _light(status: Status, lux: float | None) -> Finding:
         return Finding("light", verdict, detail, remedy)
 
     match status:
+        case Status.OK if lux is None:
+            return finding(Verdict.OK, "enough for an estimate")
         case Status.OK:
             return finding(Verdict.OK, f"about {float(f'{lux:.2g}'):.7g} lux at the sensor")
         case Status.CLIPPED:
@@ -182,10 +190,10 @@ def _noise(board: Board, settled: Reading) -> Finding:
     return Finding("noise", Verdict.OK, detail)
 
 
-def _calibration(board: Board) -> tuple[Calibration | None, Finding]:
+def _calibration(board: Source) -> tuple[Calibration | None, Finding]:
     remedy = "run `whitepoint calibrate` under a known light, with the diffuser fitted"
     try:
-        calibration = calibration_store.load(board.identity.board_id, board.chip)
+        calibration = calibration_store.load(board.board_id, board.chip)
     except WhitepointError as error:
         return None, Finding("calibration", Verdict.FAILED, str(error), remedy)
     if calibration is None:

@@ -151,8 +151,8 @@ class Sensor:
     def _follow(self) -> None:
         while True:
             try:
-                for self._latest in self._estimates(smooth=True, patience_s=0):
-                    self.problem = None
+                for estimates in self._estimates(smooth=True, patience_s=0):
+                    self._latest, self.problem = estimates, None
                     self._closed.wait(_PAUSE_S)
             except WhitepointError as error:
                 if self.problem is None:
@@ -212,6 +212,9 @@ def _open(url: str, need_sensor: bool, timeout_s: float) -> Source:
 
 
 def _estimate(estimator: Estimator, reading: Reading) -> Light:
-    return estimator.estimate(
+    light = estimator.estimate(
         reading.basic_counts, exposure=reading.exposure, trouble=reading.trouble, reading=reading
     )
+    if not reading.level_known:
+        light.lux_at_sensor = None
+    return light

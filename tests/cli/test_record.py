@@ -1,11 +1,14 @@
 import io
 import subprocess
 import time
+from itertools import islice
 
 import pandas as pd
 import pytest
 
+from whitepoint.device.board import Board
 from whitepoint.formats.readings import read_readings
+from whitepoint.sim.virtual.source import VirtualSource
 
 PORT = "sim://as7343?clock=fast&light=FL2&noise=0"
 
@@ -44,6 +47,23 @@ def test_it_stops_after_the_seconds_asked_for(run_cli, tmp_path):
     run_cli("record", tmp_path / "r.csv", "--port", PORT, "--seconds", 0.5, "--frames", 1)
     first, *_, before_last, last = read_readings(tmp_path / "r.csv").whole().times
     assert (before_last - first).total_seconds() <= 0.501 and (last - first).total_seconds() >= 0.499
+
+
+@pytest.mark.parametrize("readings", [0, 2])
+def test_it_stops_in_time_when_the_board_is_unplugged(run_cli, tmp_path, monkeypatch, readings):
+    def stream_then_unplug(board, **options):
+        stream = Board.stream(board, **options)
+        yield from islice(stream, readings)
+        board.port.unplug()
+        yield from stream
+
+    monkeypatch.setattr(VirtualSource, "stream", stream_then_unplug)
+    path = tmp_path / "r.csv"
+    done = run_cli("record", path, "--port", "sim://as7343", "--seconds", 1, "--frames", 1)
+    if readings:
+        assert (done.returncode, len(read_readings(path).whole())) == (0, readings)
+    else:
+        assert done.returncode == 1 and "no reading came" in done.stderr and not path.exists()
 
 
 def test_nothing_is_overwritten_unasked_or_for_nothing(run_cli, tmp_path):

@@ -51,17 +51,19 @@ class Watch:
 
 @both_chips
 @pytest.mark.parametrize("reaches_chip", [False, True])
-def test_failure_of_each_i2c_transaction_in_turn(chip, reaches_chip):
-    def two_readings(failing):
+@pytest.mark.parametrize("flicker", [False, True])
+def test_failure_of_each_i2c_transaction_in_turn(chip, reaches_chip, flicker):
+    def take_readings(failing):
         rig = Rig(chip)
         rig.bus.failing, rig.bus.failures_reach_chip = failing, reaches_chip
-        for reading in islice(rig.connect(frames=1, flicker=True).stream(patience_s=5), 2):
+        for reading in islice(rig.connect(frames=1, flicker=flicker).stream(patience_s=5), 2 - flicker):
             assert rig.is_right(reading)
-            assert (reading.flicker_hz, rig.chip.bank, rig.chip.led_on) == (0, 0, False)
+            assert (reading.flicker_hz, rig.chip.bank, rig.chip.led_on) == (0 if flicker else None, 0, False)
         return rig.bus.transactions
 
-    for transaction in range(two_readings(set())):
-        two_readings({transaction})
+    # Hundreds of the FIFO's transactions are alike.
+    for transaction in range(0, take_readings(set()), 29 if flicker else 1):
+        take_readings({transaction})
 
 
 @both_chips
@@ -155,7 +157,7 @@ def test_another_board_or_sensor_is_not_passed_off_as_the_first(exchanged):
     else:
         watch.rig.bus.chip = watch.rig.scene.from_url("sim://as7341").emulator(watch.rig.clock)
     watch.rig.board.reset()
-    with pytest.raises(DeviceError, match=r"(another board|now an AS7341).*connect again"):
+    with pytest.raises(DeviceError, match=r"(another board|now the AS7341).*connect again"):
         next(watch.readings)
 
 

@@ -57,12 +57,20 @@ def stranger():
 
 
 @pytest.mark.parametrize(
-    ("identity", "manufacturer"), [(PICO, None), ((0x303A, 0x4001), None), ((0x239A, 0x80F8), "MicroPython")]
+    ("identity", "manufacturer"),
+    [
+        (PICO, None),
+        ((0x303A, 0x4001), None),
+        ((0x2E8A, 0x1003), "MicroPython"),
+        ((0x239A, 0x80F8), "Microsoft"),
+        ((0x1B4F, 0x0026), "Microsoft"),
+    ],
 )
 def test_discovery_finds_the_board_and_leaves_a_bridge_alone(
     usb, board_name, stranger, identity, manufacturer
 ):
     usb.plug(stranger.name, CH340)
+    usb.plug(stranger.name, (0x239A, 0x80F8), manufacturer="Adafruit")  # CircuitPython
     usb.plug(board_name, identity, manufacturer=manufacturer)
     with open_board() as board:
         assert (board.port.name, board.read().chip) == (board_name, "as7343")
@@ -159,8 +167,8 @@ def test_failures_in_the_words_of_windows(monkeypatch, cause, error):
 def test_dtr_and_rts_are_configurable(stranger, options, lines):
     with open_serial(stranger.name + options) as connection:
         assert (connection.dtr, connection.rts) == lines
-    with pytest.raises(InputError, match="no option 'baud=9600'"):
-        open_serial(stranger.name + "?baud=9600")
+    with pytest.raises(InputError, match="no option 'baud=fast'"):
+        open_serial(stranger.name + "?baud=fast")
 
 
 def test_closing_never_leaves_rts_without_dtr():

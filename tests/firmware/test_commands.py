@@ -1,4 +1,5 @@
-from importlib.metadata import version
+import tomllib
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -14,8 +15,9 @@ def kinds(messages):
 
 
 def test_firmware_and_host_are_of_one_release():
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))["project"]
     identity = Rig("as7343").type("identify")[0].fields
-    assert (identity["protocol"], identity["firmware"]) == (str(PROTOCOL), version("whitepoint"))
+    assert (identity["protocol"], identity["firmware"]) == (str(PROTOCOL), project["version"])
 
 
 def test_a_person_can_type_commands():

@@ -18,6 +18,9 @@ OTHER_QUIRKS = {
     "avalid_cleared_by": ["read", "nothing"],
     "avalid_after_first_cycle": [True],
     "astatus_late_reads": [0, 2],
+    "astatus_clears_on_read": [False],
+    "status2_shows_saturation": [False],
+    "gain_lags": [True],
     "data_needs_latch": [False],
     "auto_zero_ms": [0, 15],
     "auto_zero_at_every_start": [False],
@@ -26,8 +29,12 @@ OTHER_QUIRKS = {
     "analog_limit": [0.4, 100],
     "smux_ms": [0, 5],
     "smux_rom": [bytes([0x11] * 20)],
-    "flicker_ms": [50, 1000],
-    "reset_ms": [1.5],
+    "flicker_ms": [50],
+    "flicker_bits_stick": [True],
+    "fd_extra_steps": [0],
+    "power_up_ms": [1.5],
+    "reset_ms": [500],
+    "reset_is_acknowledged": [False],
     "unlisted_value": [0x24, 0x81, 0xFF],
 }
 
@@ -90,13 +97,13 @@ def test_start_up_from_whatever_another_program_left(chip):
     rig = Rig(chip)
     left = rig.chip.registers
     left.update(CFG1=3, ATIME=9, LED=0xFF, CFG3=0x1C, INTENAB=0x08)
-    rig.bus.transfer(0x39, b"\x80\x03")
+    rig.bus.transfer(rig.chip.address, b"\x80\x03")
     rig.clock.now_s += 3600
-    assert rig.bus.transfer(0x39, bytes([0xA3 if chip == "as7341" else 0x90]), 1)[0] & 0x40
+    assert rig.bus.transfer(rig.chip.address, bytes([0xA3 if chip == "as7341" else 0x90]), 1)[0] & 0x40
     left.update(CFG0=0x34, **({"CONFIG": 0x09, "CFG8": 0x8C} if chip == "as7341" else {}))
 
     board = rig.connect(frames=1, integration_ms=50)
-    assert (rig.chip.bank, rig.chip.led_on, left["CFG3"]) == (0, False, 0x0C)
+    assert (rig.chip.bank, rig.chip.led_on, rig.chip.registers["CFG3"]) == (0, False, 0x0C)
     for gain in (0.5, 256, 1, 64):
         board.configure(gain=gain)
         reading = board.read()
@@ -175,51 +182,31 @@ def test_the_advertised_frame_period_is_the_true_one(chip, integration_ms):
     assert (times_ms[-1] - times_ms[0]) / 10 == pytest.approx(advertised_ms, rel=0.02)
 
 
-@both_chips
-@pytest.mark.parametrize(("ripple_hz", "found_hz"), [(100, 100), (120, 120), (0, 0), (1000, 0)])
-@pytest.mark.parametrize("level", [0.01, 1, 20])
-def test_mains_flicker_is_found_on_request(chip, ripple_hz, found_hz, level):
-    rig = Rig(chip)
-    rig.shine(level * rig.pattern, ripple_hz=ripple_hz, ripple_depth=0.3 if ripple_hz else 0)
+def test_the_as7343_is_reset_at_first_contact_and_after_a_fault():
+    rig = Rig("as7343")
+    rig.chip.stale_routing = True
     board = rig.connect()
-    assert board.read().flicker_hz is None
-    board.configure(flicker=True)
-    for reading in islice(board.stream(), 2):
-        assert reading.flicker_hz == found_hz
-        assert reading.counts == pytest.approx(rig.true_counts(reading), rel=0.001, abs=1)
+    assert rig.is_right(board.read())
+    rig.chip.stale_routing, rig.bus.failing = True, {rig.bus.transactions + 3}
+    assert rig.is_right(board.read())
 
 
 @both_chips
-def test_flicker_is_unknown_when_its_diode_is_blinded_or_slow(chip):
-    assert Rig(chip, level=300).connect(flicker=True).read().flicker_hz is None
-    assert Rig(chip, Quirks(flicker_ms=60_000)).connect(flicker=True).read().flicker_hz is None
+@pytest.mark.parametrize("late_reads", [0, 1])
+def test_a_gain_that_lags_is_measured_again(chip, late_reads):
+    rig = Rig(chip, Quirks(gain_lags=True, astatus_late_reads=late_reads))
+    board = rig.connect(frames=1)
+    assert rig.is_right(next(board.stream(patience_s=0)))
+    for gain in (0.5, 64, 1):  # ASTATUS is also 0 when it is late
+        board.configure(gain=gain)
+        assert rig.is_right(next(board.stream(patience_s=0)))
 
 
 @both_chips
-@pytest.mark.parametrize("ripple_hz", [0, 100, 120])
-def test_flicker_is_found_if_the_light_is_steady(chip, ripple_hz):
-    rig = Rig(chip, noise=1)
-    rig.shine(rig.pattern, ripple_hz=ripple_hz, ripple_depth=0.3 if ripple_hz else 0)
-    board = rig.connect(frames=1, flicker="if-steady")
-    assert [board.read().flicker_hz for _ in range(4)] == [None, ripple_hz, ripple_hz, ripple_hz]
-
-
-@both_chips
-def test_no_change_of_light_waits_for_a_check_made_if_steady(chip):
-    def longest_wait_s(flicker):
-        waits_s = []
-        for delay_s in np.arange(0, 0.7, 0.013):
-            rig = Rig(chip)
-            board = rig.connect(frames=1)
-            board.read()
-            board.configure(flicker=flicker)
-            rig.shine(rig.pattern[::-1] * 0.8, at_s=(changed_s := rig.clock.now_s + delay_s))
-            while not rig.is_right(board.read()):
-                board.configure(flicker=False)
-            waits_s.append(rig.clock.now_s - changed_s)
-        return max(waits_s)
-
-    assert longest_wait_s("if-steady") <= longest_wait_s(False) + 0.005 < longest_wait_s(True) - 0.3
+@pytest.mark.parametrize("late_reads", [0, 1])
+def test_saturation_counts_whichever_read_of_astatus_shows_it(chip, late_reads):
+    quirks = Quirks(analog_limit=0.5, status2_shows_saturation=False, astatus_late_reads=late_reads)
+    assert Rig(chip, quirks, level=4).connect(gain=64, integration_ms=50).read().trouble == "clipped"
 
 
 def test_every_quirk_is_tried():
@@ -236,7 +223,6 @@ def test_readings_are_right_whatever_the_undocumented_behaviour(chip, changes):
     assert board.chip == chip
     for settings in (
         {},
-        {"flicker": True},
         {"flicker": "if-steady"},
         {"flicker": False, "integration_ms": 3},
     ):
@@ -245,3 +231,9 @@ def test_readings_are_right_whatever_the_undocumented_behaviour(chip, changes):
         for level in (1, 1.05, 100, 0.003, 0.2):
             rig.shine(level * rig.pattern)
             assert rig.is_right(next(readings))
+    board.configure(frames=1, flicker=True, integration_ms=None)
+    for hz in (100, 0, 1900):
+        rig.shine(rig.pattern, ripple_hz=hz, ripple_depth=0.3 * bool(hz))
+        reading = board.read()
+        assert reading.flicker_hz == pytest.approx(hz, rel=0.02)
+        assert reading.flicker_percent == pytest.approx(30 * bool(hz), abs=3)

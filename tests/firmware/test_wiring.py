@@ -38,6 +38,12 @@ def wired(sda, scl, processor="RP2040", settings_file=None):
         ("ESP32-S3", 8, 9),
         ("ESP32-S3", 3, 4),
         ("ESP32C3", 5, 6),
+        ("ESP32-S3-FN8", 8, 9),
+        ("ESP32-S2FN4R2", 8, 9),
+        ("ESP32-C3FH4", 6, 7),
+        ("ESP32-PICO-D4", 21, 22),
+        ("RP2350", 20, 21),
+        ("RP2350-RISCV", 2, 3),
     ],
 )
 def test_the_usual_pins_are_found_and_no_other_is_driven(processor, sda, scl):
@@ -55,7 +61,7 @@ def test_pins_that_the_processor_needs_are_never_touched(processor):
     assert not {pin for pair in pairs for pin in pair} & FORBIDDEN[processor]
 
 
-@pytest.mark.parametrize("processor", ["RP2040", "ESP32-S3", "ESP32-P4"])
+@pytest.mark.parametrize("processor", ["RP2040", "RP2350", "ESP32-S3", "ESP32-P4"])
 def test_without_a_sensor_no_pin_is_driven_and_the_message_says_what_to_do(processor):
     rig = wired(14, 15, processor)
     with pytest.raises(NoSensorError, match=r"usual pins; check 3V3, GND, SDA and SCL.*--sda"):

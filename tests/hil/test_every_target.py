@@ -55,8 +55,7 @@ def test_ranging_spans_twilight_to_sunlight(rig):
     for lux in (100_000, 20, 3000):
         reading = rig.see(daylight(lux))
         assert reading.flags == ()
-        # The chips' true gains are up to 9% from the nominal ones.
-        assert reading.basic_counts == pytest.approx(rig.scene.response @ daylight(lux), rel=0.1)
+        assert reading.basic_counts == pytest.approx(rig.scene.response @ daylight(lux), rel=0.02)
 
 
 def test_darkness_and_glare_give_no_numbers(rig):
@@ -68,14 +67,15 @@ def test_darkness_and_glare_give_no_numbers(rig):
         assert (light.status, light.xy) == (status, None)
 
 
-def test_mains_flicker_is_named(rig):
+def test_flicker_is_measured(rig):
     rig.board.configure(frames=1, flicker=True)
     rig.scene.shine(rig.stage.bus.chip, [rig.scene.lamp(daylight(1000), 120)])
-    assert rig.board.read().flicker_hz == 120
+    reading = rig.board.read()
+    assert (reading.flicker_hz, reading.flicker_percent) == pytest.approx((120, 30), abs=2)
     rig.board.configure(flicker=False)
     rig.board.read()
     rig.board.configure(flicker="if-steady")
-    assert rig.board.read().flicker_hz == 120
+    assert rig.board.read().flicker_hz == pytest.approx(120, abs=2)
 
 
 def test_stream_resumes_after_the_sensor_is_replugged(rig):

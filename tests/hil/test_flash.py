@@ -249,7 +249,7 @@ def test_says_which_image_to_get(silent_port, run_cli, attached, tmp_path):
 
 @pytest.mark.parametrize(
     "arguments, words",
-    [([], "several boards"), (["--port", "sim://as7343"], "virtual board"), (["--sda", 4], "both together")],
+    [([], "several boards"), (["--port", "i2c://1"], "needs no flashing"), (["--sda", 4], "both together")],
 )
 def test_unclear_requests(run_cli, attached, arguments, words):
     attached.ports += [UsbPort("one", 0x2E8A, 0x0005), UsbPort("two", 0x2E8A, 0x0005)]
@@ -310,14 +310,25 @@ def test_esp32_files_survive_an_erase_that_is_interrupted(board, run_cli, tmp_pa
     assert "whitepoint.json" not in on(board), "a backup is put back only once"
 
 
-def test_esp32_on_native_usb_is_followed_to_its_bootloader(board, run_cli, tmp_path, esptool, attached):
-    attached.ports.append(UsbPort(board.port, 0x303A, 0x4001))
-    (tmp_path / "rom").symlink_to(board.port)
-    board.on_bootloader = lambda: attached.ports.append(UsbPort(str(tmp_path / "rom"), 0x303A, 0x1001))
+@pytest.mark.parametrize("lingers", [False, True], ids=["bootloader's port goes", "it stays listed"])
+def test_esp32_on_native_usb_is_followed_to_its_bootloader_and_back(
+    board, run_cli, tmp_path, esptool, attached, monkeypatch, lingers
+):
+    own, rom = UsbPort(board.port, 0x303A, 0x4001), UsbPort(str(tmp_path / "rom"), 0x303A, 0x1001)
+    attached.ports = [own]
+    board.on_bootloader = lambda: setattr(attached, "ports", [rom])
+
+    def write_then_reboot(*arguments, write=procedure.Esptool.write, **options):
+        write(*arguments, **options)
+        attached.ports = [rom] * lingers + [own]
+
+    monkeypatch.setattr(procedure.Esptool, "write", write_then_reboot)
+    monkeypatch.setattr(procedure, "REBOOT_WAIT_S", 20)
     log = esptool(erasing(board))
     assert run_cli("flash", "--micropython", esp_image(tmp_path / "new.bin")).returncode == 0
     assert f"--port {tmp_path / 'rom'} " in log.read_text()
     assert "--after watchdog-reset write-flash --erase-all 0x0" in log.read_text()
+    assert on(board) == firmware_files() | SETTINGS | OTHER_FILES
 
 
 def test_esp32_without_micropython_is_copied_whole_or_asked_about(
@@ -360,4 +371,6 @@ def test_processors_are_recognised(tmp_path):
     assert read_image(uf2(tmp_path / "image", RP2350)).processor == "rp2350"
     assert processor_in("Raspberry Pi Pico2 with RP2350-RISCV") == "rp2350"
     assert processor_in("Generic ESP32S3 module with Octal-SPIRAM with ESP32-S3") == "esp32s3"
+    for name, family in (("S3-FN8", "s3"), ("C3FH4", "c3"), ("PICO-D4", ""), ("S2FN4R2", "s2")):
+        assert processor_in(f"A board with ESP32-{name}") == f"esp32{family}"
     assert processor_in("linux [GCC 12] version") is None

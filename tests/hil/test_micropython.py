@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 from contextlib import closing
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -73,6 +74,15 @@ def test_replay_on_a_board_without_the_firmware(start_micropython, run_cli):
     result = run_cli("replay", "A", "--port", start_micropython({}).port)
     assert result.returncode == 1
     assert "run `whitepoint flash`" in result.stderr
+
+
+def test_flicker_fits_the_heap_reading_after_reading(start_micropython):
+    unix = start_micropython(firmware_files(), VirtualSetup("as7341", flicker=300, clock="fast"))
+    unix.set_irradiance(unix.scene.irradiance())
+    with open_board(unix.port, timeout_s=60) as board:
+        board.configure(frames=1, flicker=True)
+        readings = list(islice(board.stream(patience_s=0, max_age_s=600), 30))
+    assert [reading.flicker_hz for reading in readings] == pytest.approx([300] * 30, rel=0.02)
 
 
 def resident_kb():

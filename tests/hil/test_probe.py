@@ -18,7 +18,9 @@ OTHER = Quirks(
     auto_zero_ms=5,
     step_us=2.85,
     clip_shortfall=3,
-    flicker_ms=700,
+    astatus_clears_on_read=False,
+    gain_lags=True,
+    fd_extra_steps=0,
     unlisted_value=255,
 )
 
@@ -36,12 +38,15 @@ def test_probe_reports_the_quirks(start_micropython, chip, quirks):
     for name in (
         "avalid_cleared_by",
         "astatus_late_reads",
+        "astatus_clears_on_read",
+        "gain_lags",
+        "fd_extra_steps",
         "data_needs_latch",
         "clip_shortfall",
         "unlisted_value",
     ):
         assert found[name] == str(getattr(quirks, name)), name
     assert found["avalid_after_first_cycle"] == str(quirks.avalid_after_first_cycle and chip == "as7343")
-    for name, tolerance in (("step_us", 0.01), ("auto_zero_ms", 2), ("flicker_ms", 60)):
+    for name, tolerance in (("step_us", 0.01), ("auto_zero_ms", 2)):
         assert float(found[name]) == pytest.approx(getattr(quirks, name), abs=tolerance), name
     assert found["analog_limit"] == "over 1"

@@ -38,7 +38,7 @@ class Rig(VirtualPort):
         return board
 
     def true_counts(self, reading, light=None):
-        gain = self.chip.GAINS[round(np.log2(2 * reading.gain))]
+        gain = self.chip.gains[round(np.log2(2 * reading.gain))]
         integration_ms = reading.integration_ms * self.chip.quirks.step_us / 2.78
         return (self.light if light is None else light) * gain * integration_ms
 

@@ -42,6 +42,7 @@ def started_as7343(quirks=None):
         ("as7343", ["d6 22"], "auto_smux 1"),
         ("as7343", ["80 03", "d4 01 01"], "while measuring"),
         ("as7343", ["95 00"], "read-only"),
+        ("as7343", ["80 41", "e0 47"], "during flicker detection"),
         ("as7343", ["65 02"], "other bank"),
     ],
 )
@@ -57,11 +58,12 @@ def test_misuse_is_an_error_or_else_listed(chip, transfers, complaint):
 @both_chips
 def test_only_its_own_address_is_acknowledged_and_not_just_after_power_up(chip):
     rig = Rig(chip)
-    assert (rig.chip.acknowledges(0x39), rig.chip.acknowledges(0x59)) == (True, False)
+    address = 0x59 if chip == "tcs3448" else 0x39
+    assert list(filter(rig.chip.acknowledges, range(128))) == [address]
     rig.chip.power_on()
-    assert not rig.chip.acknowledges()
+    assert not rig.chip.acknowledges(address)
     rig.clock.now_s += 0.0003
-    assert rig.chip.acknowledges()
+    assert rig.chip.acknowledges(address)
 
 
 def test_a_frame_takes_auto_zero_and_three_integrations():
@@ -115,8 +117,40 @@ def test_multiplexer_ram_does_nothing_until_it_is_loaded():
 
 
 def test_bytes_one_at_a_time_are_the_same_as_a_burst():
-    rig = started_as7343(Quirks(astatus_late_reads=0))
+    rig = started_as7343(Quirks(astatus_late_reads=0, astatus_clears_on_read=False))
     rig.clock.now_s += 0.17
-    rig.chip.acknowledges()
+    rig.chip.acknowledges(0x39)
     rig.chip.write_byte(0x94)
     assert bytes(rig.chip.read_byte() for _ in range(37)) == read(rig, 0x94, 37)
+
+
+def test_reading_astatus_clears_it():
+    rig = started_as7343(Quirks(astatus_late_reads=0))
+    rig.clock.now_s += 0.17
+    assert read(rig, 0x94) + read(rig, 0x94) == b"\x87\x00"
+
+
+def test_the_fifo_keeps_the_oldest_128_flicker_samples():
+    rig = Rig("as7343")
+    write(rig, "df a1", "e2 19", "80 41")  # 4x, 360 steps
+    rig.clock.now_s += 0.0105
+    assert read(rig, 0xFD) == bytes([10])
+    rig.clock.now_s += 1
+    rig.shine(0 * rig.pattern)
+    write(rig, "80 01")
+    expected = round(20 * rig.pattern.mean() * 4.096 * 360 * 0.00278)
+    assert struct.unpack("<129H", read(rig, 0xFE, 258)) == (*[expected] * 128, 0)
+
+
+@pytest.mark.parametrize("stick", [False, True])
+def test_the_mains_detector_persists_and_its_bits_resist_writing(stick):
+    rig = Rig("as7343", Quirks(flicker_bits_stick=stick))
+    rig.clock.now_s += 0.001
+    write(rig, "80 41")
+    found = []
+    for ripple_hz in (100, 100, 0, 0):
+        rig.shine(rig.pattern, ripple_hz=ripple_hz, ripple_depth=0.3)
+        write(rig, "e3 3f")
+        rig.clock.now_s += 0.401
+        found.append(read(rig, 0xE3)[0])
+    assert found == [0x2C, 0x2D, 0x2D, 0x2D if stick else 0x2C]

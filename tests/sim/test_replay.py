@@ -42,8 +42,8 @@ def test_every_lamp_agrees_with_the_direct_computation(chip, mode):
 
 def test_a_fault_on_the_way_shows_in_the_agreement():
     with Rig.open(noise=0) as rig:
-        shine = rig.stage.bus.chip.shine
-        rig.stage.bus.chip.shine = lambda counts, **how: shine(counts | {"F6": counts["F6"] * 0.9}, **how)
+        chip = rig.stage.bus.chip
+        chip._on_diodes = lambda counts: counts | {"F6": counts["F6"] * 0.9}
         played = replay_spectra(rig, Estimator.load("as7343", "incident"), {"D65": light_spectrum("D65")})
     assert played.direct_deg[0] > 0.1
 
@@ -51,11 +51,12 @@ def test_a_fault_on_the_way_shows_in_the_agreement():
 def test_error_is_the_angle_that_colour_science_gives(replay, tmp_path):
     names = ["A", "FL2", "LED-B3"]
     path = table(tmp_path / "lamps.csv", {name: 1e-3 * visible(name) for name in names})
-    rows = replay(path, "--port", "sim://as7341", "--mode", "incident")
+    camera = colour.MSDS_CAMERA_SENSITIVITIES["Nikon 5100 (NPL)"].values
+    curves = table(tmp_path / "camera.csv", dict(zip("RGB", camera.T, strict=True)))
+    rows = replay(path, "--port", "sim://as7341", "--mode", "incident", "--camera", curves)
     assert [(row["name"], row["mode"], row["simulated"]) for row in rows] == [
         (n, "incident", "true") for n in names
     ]
-    camera = colour.MSDS_CAMERA_SENSITIVITIES["Nikon 5100 (NPL)"].values
     for row in rows:
         true = colour.SDS_ILLUMINANTS[row["name"]][VISIBLE_NM] @ camera
         found = np.array([float(row[part]) for part in "rgb"])

@@ -8,6 +8,7 @@ from urllib.parse import quote
 import click
 
 from whitepoint.cli.options import NO_CALIBRATION, calibration_option, mode_option, with_options
+from whitepoint.cli.table_options import columns_option, sensor_option
 from whitepoint.device.settings import DEFAULT_FRAMES, MAX_FRAMES
 from whitepoint.device.source import scheme_of
 
@@ -71,9 +72,19 @@ sensor_options = with_options(
     mode_option,
     calibration_option,
     frames_option,
-    click.option("--gain", type=float, help="A fixed gain: 0.5, 1, 2, 4 and so on.  [default: automatic]"),
-    click.option("--integration-ms", type=float, help="A fixed exposure.  [default: automatic]"),
+    click.option(
+        "--gain",
+        type=float,
+        help="A fixed gain (0.5, 1, 2, 4, ...); with --listen, the sketch's.  [default: automatic]",
+    ),
+    click.option(
+        "--integration-ms",
+        type=float,
+        help="A fixed exposure; with --listen, the sketch's.  [default: automatic]",
+    ),
     flicker_option,
+    sensor_option,
+    columns_option,
 )
 
 
@@ -86,10 +97,14 @@ def open_sensor(
     flicker: bool = False,
     gain: float | None = None,
     integration_ms: float | None = None,
+    chip: str | None = None,
+    columns: str | None = None,
 ) -> "Sensor":
     """Connect as the options of the same names ask."""
     from whitepoint.sensor import connect
 
+    if port is None or isinstance(port, str):
+        port = with_listen_options(port, sensor=chip, columns=columns)
     return connect(
         port,
         mode=mode,

@@ -88,10 +88,7 @@ def command(
     if report:
         from whitepoint.sim.replay_report import report_html
 
-        if check_new(report, force).exists() and any(
-            Path(source).resolve() == report.resolve() for source in spectra
-        ):
-            raise InputError(f"{report} holds the light to replay; choose another name for the report")
+        check_new(report, force)
     readings = (
         read_readings(spectra[0], chip=scene["chip"])
         if len(spectra) == 1 and is_recording(spectra[0])
@@ -114,7 +111,7 @@ def command(
     with Rig.open(port, default_chip=header.chip if header else DEFAULT_CHIP, **scene) as rig:
         if header and header.chip != rig.scene.chip:
             raise InputError(
-                f"{spectra[0]} was recorded with an {header.chip.upper()}; use sim://{header.chip}"
+                f"{spectra[0]} was recorded with the {header.chip.upper()}; use sim://{header.chip}"
             )
         # A real board's stored calibration describes its real sensor, not the emulated one.
         usual = "stored" if rig.is_virtual and not header else "none"
@@ -132,7 +129,7 @@ def command(
 
 
 def _print(replay: Replay, setup: Setup, style: str) -> None:
-    rows, lights = start_rows(style, setup, with_spectrum=False), replay.lights
+    rows, lights = start_rows(style, setup), replay.lights
     known = {"name": list(replay.names), "known_cct_k": replay.known_lights.cct_k.round()}
     scores = {"direct_deg": replay.direct_deg.round(4), "error_deg": replay.error_deg.round(4)}
     if style == "table":

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -18,11 +18,12 @@ from whitepoint.device.errors import (
     NoSensorError,
     WrongProtocolError,
 )
+from whitepoint.device.flicker import Flicker, analyse
 from whitepoint.device.identity import Identity
 from whitepoint.device.link import Arrival, ClosedError, Link
 from whitepoint.device.ports import Port, SerialPort
-from whitepoint.device.protocol import parse_reading
-from whitepoint.device.reading import Reading
+from whitepoint.device.protocol import parse_bursts, parse_reading
+from whitepoint.device.reading import FLICKER_TROUBLES, Reading
 from whitepoint.device.run import Run
 from whitepoint.device.source import DEFAULT_TIMEOUT_S, Source
 from whitepoint.errors import DeviceError
@@ -126,7 +127,7 @@ class Board(Source):
                         elif run is not None:  # `configure` or `read` took the board from this stream
                             succession = "first"
                         run = self._run = Run(self._link, verb, self.settings.fields(self.chip))
-                    reading = self._reading(run.next_reading(max_age_s), succession)
+                    reading = self._reading(run.next_reading(max_age_s), run.samples, succession)
                 except (ConnectionLostError, NoAnswerError, NoSensorError) as error:
                     if not failures:
                         failing_since_s = self.port.monotonic_s()
@@ -161,7 +162,9 @@ class Board(Source):
             raise DeviceError(f"another board has replaced the one at {self.port.name}; connect again")
         self._unconfirmed = False
 
-    def _reading(self, arrival: Arrival, succession: Succession) -> Reading:
+    def _reading(
+        self, arrival: Arrival, samples: Iterable[dict[str, str]], succession: Succession
+    ) -> Reading:
         try:
             sent = parse_reading(arrival.message.fields)
         except ValueError as error:
@@ -169,10 +172,11 @@ class Board(Source):
                 f"{self.port.name} sends malformed readings; run `whitepoint flash`"
             ) from error
         if sent.chip != self.chip:
-            raise DeviceError(f"the sensor at {self.port.name} is now an {sent.chip.upper()}; connect again")
+            raise DeviceError(f"the sensor at {self.port.name} is now the {sent.chip.upper()}; connect again")
         place = self._clock.place(
             sent.sequence, sent.ticks_ms, arrival.not_before_s, self.port.wall_s(), succession
         )
+        flicker = _flicker(arrival.message.fields, samples) or Flicker(sent.flicker_hz)
         return Reading(
             chip=sent.chip,
             counts=np.array(sent.counts),
@@ -184,7 +188,10 @@ class Board(Source):
             sequence=place.sequence,
             device_time_ms=place.device_time_ms,
             time=datetime.fromtimestamp(place.wall_s, UTC).astimezone(),
-            flicker_hz=sent.flicker_hz,
+            flicker_hz=flicker.hz,
+            flicker_percent=flicker.percent,
+            flicker_range_hz=flicker.range_hz,
+            flicker_trouble=flicker.trouble,
             simulated=self.identity.simulated,
             missed=place.missed,
         )
@@ -196,3 +203,16 @@ class Board(Source):
             f"the board at {self.port.name} finds no sensor on {where}; "
             "check 3V3, GND, SDA and SCL, or give your pins with `whitepoint flash --sda N --scl N`"
         )
+
+
+def _flicker(fields: dict[str, str], samples: Iterable[dict[str, str]]) -> Flicker | None:
+    """None if the reading has no samples: none were asked for, or the firmware is version 0.1."""
+    if (trouble := fields.get("flicker_trouble")) in FLICKER_TROUBLES:
+        return Flicker(trouble=trouble)
+    if "samples" not in fields:
+        return None
+    try:
+        bursts = parse_bursts(fields, [part for part in samples if part.get("seq") == fields["seq"]])
+    except ValueError:
+        return Flicker(trouble="lost")
+    return analyse(*bursts)

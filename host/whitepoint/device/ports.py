@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -14,9 +15,14 @@ from serial.tools import list_ports
 from whitepoint.device.errors import ConnectionLostError, NoBoardError, PortBusyError, PortPermissionError
 from whitepoint.errors import DeviceError, InputError
 
+BAUD = 115_200
 READ_WAIT_S = 0.25
 
 _MICROPYTHON_IDS = {(0x2E8A, 0x0005), (0x303A, 0x4001), (0x303A, 0x1001)}
+# MicroPython's builds for Adafruit's and SparkFun's boards. Other firmware shares these numbers, and
+# only the maker's name tells it apart; Windows gives that of its driver instead.
+_SHARED_IDS = {(0x239A, pid) for pid in (0x80F2, 0x80F8, 0x80FE, 0x8106)}
+_SHARED_IDS |= {(0x1B4F, pid) for pid in (0x0025, 0x0026, 0x0038, 0x0039, 0x0046, 0x0047)}
 _BRIDGE_OF_VENDOR = {0x1A86: "CH340", 0x10C4: "CP210x", 0x0403: "FTDI"}
 # pyserial lets termios.error through, which is no OSError, when a port vanishes.
 _PORT_ERRORS: tuple[type[Exception], ...] = (OSError,)
@@ -57,7 +63,10 @@ class UsbPort:
 
     @property
     def is_micropython(self) -> bool:
-        return (self.vid, self.pid) in _MICROPYTHON_IDS or self.manufacturer == "MicroPython"
+        if self.manufacturer == "MicroPython" or (self.vid, self.pid) in _MICROPYTHON_IDS:
+            return True
+        maker_is_unknown = os.name == "nt" or self.manufacturer in (None, "Microsoft")
+        return maker_is_unknown and (self.vid, self.pid) in _SHARED_IDS
 
     def __str__(self) -> str:
         return f"{self.device} ({_BRIDGE_OF_VENDOR.get(self.vid, f'USB {self.vid:04X}:{self.pid:04X}')})"
@@ -78,15 +87,25 @@ def no_board_advice(other_ports: Iterable[UsbPort]) -> str:
 
 
 def open_serial(name: str) -> serial.Serial:
-    """Open a port for this program alone, with DTR and RTS high unless its name ends in "?dtr=0&rts=0"."""
+    """Open a port for this program alone. Its name may end in options, as in "COM5?baud=9600&dtr=0&rts=0"."""
     name, _, query = name.partition("?")
-    options = set(query.lower().split("&")) - {""}
-    if unknown := options - {"dtr=0", "dtr=1", "rts=0", "rts=1"}:
-        raise InputError(f"a serial port has no option {min(unknown)!r}; it takes ?dtr=0, ?rts=0 or both")
-    connection = serial.Serial(None, 115200, timeout=READ_WAIT_S, write_timeout=2, exclusive=True)
-    connection.port, connection.dtr, connection.rts = name, "dtr=0" not in options, "rts=0" not in options
+    options = dict(option.partition("=")[::2] for option in query.lower().split("&") if option)
+    for key, value in options.items():
+        if not re.fullmatch(r"(dtr|rts)=[01]|baud=[1-9]\d{0,7}", f"{key}={value}"):
+            raise InputError(
+                f"a serial port has no option '{key}={value}'; it takes ?dtr=0, ?rts=0 and ?baud=9600"
+            )
+    baud = int(options.get("baud", BAUD))
+    connection = serial.Serial(None, baud, timeout=READ_WAIT_S, write_timeout=2, exclusive=True)
+    connection.port, connection.dtr, connection.rts = (
+        name,
+        options.get("dtr") != "0",
+        options.get("rts") != "0",
+    )
     try:
         connection.open()
+    except ValueError as error:
+        raise InputError(f"{name} cannot run at {baud} baud; choose another speed") from error
     except _PORT_ERRORS as error:
         raise _explain(name, error) from error
     return connection
@@ -100,9 +119,7 @@ def _explain(name: str, error: Exception) -> DeviceError:
             f"{name} is in use; close the program that has it open (Thonny, mpremote, whitepoint)"
         )
     if code in (errno.EACCES, errno.EPERM):
-        return PortPermissionError(
-            f"no permission to open {name}; run `sudo usermod -aG {_group_of(name)} $USER`, then log in again"
-        )
+        return PortPermissionError(permission_advice(name, usual_group="dialout"))
     if code == errno.ENOENT or "FileNotFoundError" in str(error):
         present = ", ".join(map(str, usb_ports()))
         advice = f"name one of {present}" if present else "plug the board in with a USB data cable"
@@ -110,13 +127,15 @@ def _explain(name: str, error: Exception) -> DeviceError:
     return NoBoardError(f"cannot open {name} as a serial port ({error}); check the name, or replug the board")
 
 
-def _group_of(name: str) -> str:
+def permission_advice(path: str, usual_group: str) -> str:
+    """For a device file that this user may not open."""
     import grp
 
+    group = usual_group
     with suppress(OSError, KeyError):
-        if gid := os.stat(name).st_gid:  # noqa: PTH116
-            return grp.getgrgid(gid).gr_name
-    return "dialout"
+        if gid := os.stat(path).st_gid:  # noqa: PTH116
+            group = grp.getgrgid(gid).gr_name
+    return f"no permission to open {path}; run `sudo usermod -aG {group} $USER`, then log in again"
 
 
 class SerialPort:
@@ -131,7 +150,7 @@ class SerialPort:
         self._options = name.removeprefix(self.name)
         self._opener = opener
         self._serial = opener(name)
-        self._usb = next((port for port in usb_ports() if port.device == self.name), None)
+        self.usb = next((port for port in usb_ports() if port.device == self.name), None)
 
     def read(self, wait: bool) -> bytes:
         try:
@@ -150,14 +169,14 @@ class SerialPort:
     def reopen(self) -> None:
         self.close()
         time.sleep(READ_WAIT_S)
-        if self._usb is not None:
+        if self.usb is not None:
             # The board may come back under another name, and another device may take the old one.
-            identity = (self._usb.vid, self._usb.pid, self._usb.serial_number)
+            identity = (self.usb.vid, self.usb.pid, self.usb.serial_number)
             same = [
                 port.device for port in usb_ports() if (port.vid, port.pid, port.serial_number) == identity
             ]
             if self.name not in same:
-                if not (same and self._usb.serial_number and self._usb.is_micropython):
+                if not (same and self.usb.serial_number and self.usb.is_micropython):
                     raise self._lost()
                 self.name = same[0]
         self._serial = self._opener(self.name + self._options)

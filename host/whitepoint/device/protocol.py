@@ -1,18 +1,22 @@
 """The wire format: printable lines of `key=value` fields with a CRC-32. See docs/protocol.md."""
 
 import re
-from collections.abc import Mapping
+from base64 import b64decode
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 from zlib import crc32
 
+import numpy as np
+
 from whitepoint.chips import CHIPS
+from whitepoint.device.flicker import Burst
 from whitepoint.device.settings import MAX_FRAMES, MAX_INTEGRATION_MS
 from whitepoint.errors import InputError
 
 PROTOCOL = 1
 WRAP = 1 << 30  # of the board's times and sequence numbers
-STEP_MS = 2.78e-3
 MAX_LINE_BYTES = 512
+_LEAST_SAMPLES = 16
 
 _WORD = re.compile(r'[!"%-)+-~]+')
 _MESSAGE = re.compile(rb"([a-z]+(?: [ -)+-~]*)?)\*([0-9A-F]{8})\r*")
@@ -87,6 +91,28 @@ def parse_reading(fields: Mapping[str, str]) -> SentReading:
     if not possible:
         raise ValueError("a number is missing or out of range")
     return sent
+
+
+def parse_bursts(fields: Mapping[str, str], parts: Iterable[Mapping[str, str]]) -> list[Burst]:
+    """A reading's two bursts of flicker samples, from its `samples` messages.
+
+    Raises ValueError if any sample is missing.
+    """
+    try:
+        count = int(fields["samples"])
+        steps = [int(text) for text in fields["sample_steps"].split(",")]
+        periods_ns = [int(text) for text in fields["sample_ns"].split(",")]
+        pieces = {(int(part["burst"]), int(part["at"])): b64decode(part["data"]) for part in parts}
+    except KeyError as error:
+        raise ValueError(f"no {error}") from error
+    samples = [b"".join(pieces[key] for key in sorted(pieces) if key[0] == burst) for burst in (0, 1)]
+    if min(count, *steps, *periods_ns) < _LEAST_SAMPLES or {*map(len, samples)} != {count}:
+        raise ValueError("samples are missing")
+    step_s = sum(periods_ns) / sum(steps) / 1e9  # one timer paces both, so its error is averaged
+    return [
+        Burst(np.frombuffer(data, np.uint8).astype(float), burst_steps * step_s)
+        for data, burst_steps in zip(samples, steps, strict=True)
+    ]
 
 
 class LineSplitter:

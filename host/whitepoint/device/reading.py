@@ -7,6 +7,9 @@ from datetime import datetime
 import numpy as np
 from numpy.typing import NDArray
 
+from whitepoint.chips import CHIPS
+
+_TROUBLES = ("clipped", "unsteady", "dark", "impossible")
 FLICKER_TROUBLES = {
     "dim": "too dim to tell",
     "bright": "too bright to tell",
@@ -24,7 +27,9 @@ class Reading:
     frames: int
     gain: float  # nominal. This and the next are NaN if a foreign sketch does not give them
     integration_ms: float
-    flags: tuple[str, ...]  # "clipped", "unsteady"; "resumed" on the first after an interruption
+    flags: tuple[
+        str, ...
+    ]  # any `trouble`; "resumed" on the first after a fault; "unscaled", see `level_known`
     sequence: int  # counted by the board, from 1 after each reset
     device_time_ms: int  # the board's clock at the end of the last frame, unwrapped
     time: datetime  # the host's clock when the reading arrived
@@ -37,14 +42,21 @@ class Reading:
 
     @property
     def basic_counts(self) -> NDArray[np.float64]:
-        """Counts ÷ nominal gain ÷ ms, as ams defines them; without an `exposure`, the counts themselves."""
-        return self.counts if self.exposure is None else self.counts / (self.gain * self.integration_ms)
+        """Counts ÷ gain ÷ ms, with the datasheet's true gain; if either is unknown, the counts themselves."""
+        return self.counts if math.isnan(self._scale) else self.counts / self._scale
 
     @property
     def exposure(self) -> float | None:
-        """Gain × ms × frames, or None if the gain or the time is unknown."""
-        exposure = self.gain * self.integration_ms * self.frames
-        return None if math.isnan(exposure) else exposure
+        """Gain × ms × frames: the counts that one basic count gave. None if that is unknown."""
+        if not math.isnan(self._scale):
+            return self._scale * self.frames
+        are_raw = np.array_equal(self.counts, self.counts.round(), equal_nan=True)
+        return self.frames if are_raw else None
+
+    @property
+    def level_known(self) -> bool:
+        """False if `basic_counts` are on an unknown scale, and so give colour but no lux."""
+        return "unscaled" not in self.flags
 
     @property
     def flicker_text(self) -> str | None:
@@ -62,5 +74,9 @@ class Reading:
 
     @property
     def trouble(self) -> str | None:
-        """Why the counts do not describe one light: "clipped", "unsteady" or None."""
-        return next((flag for flag in ("clipped", "unsteady") if flag in self.flags), None)
+        """Why the counts do not describe one light, such as "clipped" or "unsteady"; or None."""
+        return next((flag for flag in _TROUBLES if flag in self.flags), None)
+
+    @property
+    def _scale(self) -> float:
+        return CHIPS[self.chip].true_gains.get(self.gain, self.gain) * self.integration_ms

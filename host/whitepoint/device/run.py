@@ -1,11 +1,13 @@
 """One `start` or `read` command, followed until it gives a reading or goes wrong."""
 
+from collections import deque
 from collections.abc import Mapping
 
 from whitepoint.device.errors import NoAnswerError, NoSensorError
 from whitepoint.device.link import Arrival, Link
 
 _FIRST_PROBE_S = 1.0
+_MOST_SAMPLE_LINES = 32
 _SENSOR_FAULTS = {
     "no-sensor": "does not answer",
     "bus": "stopped answering",
@@ -20,6 +22,7 @@ class Run:
         self._link = link
         self._tag = link.request(verb, settings)["tag"]
         self._delivered: str | None = None  # the last sequence number, lest a repeated line count twice
+        self.samples: deque[dict[str, str]] = deque(maxlen=_MOST_SAMPLE_LINES)  # the newest such messages
 
     def next_reading(self, max_age_s: float) -> Arrival:
         """Wait for as long as the board says that it is measuring: its own waits are bounded."""
@@ -47,6 +50,8 @@ class Run:
             elif kind == "fault" and is_ours:
                 fault = _SENSOR_FAULTS.get(fields.get("cause", ""), "has failed")
                 raise NoSensorError(f"the sensor at {port.name} {fault}; check its four wires")
+            elif kind == "samples" and is_ours:
+                self.samples.append(fields)
             elif kind == "reading" and is_ours and fields.get("seq") != self._delivered:
                 if port.wall_s() - arrival.not_before_s <= max_age_s:
                     self._delivered = fields.get("seq")

@@ -14,6 +14,7 @@ from whitepoint.chips import CHANNELS, MODES
 from whitepoint.errors import InputError
 from whitepoint.estimation.calibration import Calibration
 from whitepoint.estimation.calibration_file import calibration_text, parse_calibration
+from whitepoint.formats.quantities import flicker_columns
 from whitepoint.textio.output import RowWriter, check_new, local_time_text, terminal_text
 from whitepoint.textio.text import FilePath, check_version
 
@@ -160,7 +161,6 @@ class RecordingWriter:
 
     def _row(self, reading: "Reading") -> dict[str, Any]:
         channels = CHANNELS[self.header.chip]
-        lowest_hz, highest_hz = reading.flicker_range_hz or (None, None)
         return {
             "time": local_time_text(reading.time),
             "sequence": reading.sequence,
@@ -170,11 +170,7 @@ class RecordingWriter:
             "integration_ms": reading.integration_ms,
             "frames": reading.frames,
             "flags": " ".join(reading.flags),
-            "flicker_hz": reading.flicker_hz,
-            "flicker_percent": reading.flicker_percent,
-            "flicker_lowest_hz": lowest_hz,
-            "flicker_highest_hz": highest_hz,
-            "flicker_trouble": reading.flicker_trouble,
+            **flicker_columns(reading),
             **dict(zip(channels, reading.counts, strict=True)),
             **{name + SPREAD_SUFFIX: spread for name, spread in zip(channels, reading.spread, strict=True)},
             LAST_COLUMN: self.header.simulated,

@@ -2,6 +2,7 @@
 
 import select
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -17,6 +18,8 @@ try:
     from rp2040py.device.base_device import BaseDevice
     from rp2040py.execute_batch import execute_batch
     from rp2040py.memory_map import FLASH_START_ADDRESS
+    from rp2040py.peripherals.ssi import RPSSI, SSI_DR0
+    from rp2040py.rp2040 import RP2040
 except ModuleNotFoundError:
     raise SystemExit("the emulated Pico needs rp2040py; run: pip install 'rp2040py>=0.3.6,<0.4'") from None
 
@@ -24,6 +27,34 @@ SDA, SCL = 4, 5
 _SLICE_S = 0.002  # of the Pico's time, between looks at the terminal
 _INSTRUCTIONS_PER_TICK = 256  # alarms still fire on time; the timer is read at most 3 µs late
 _READ_UNIQUE_ID, _UNIQUE_ID_START = 0x4B, 5  # a flash chip's command, and where its answer begins
+_SSI_PAGE, _CHIP_SELECT = 0x18000, 1
+
+
+class _FlashWithId(RPSSI):
+    """By this ID, which rp2040py's flash chip lacks, the host knows that the readings are simulated."""
+
+    _command: int | None
+    _answer: Iterator[int]
+
+    def __init__(self, mcu: RP2040) -> None:
+        super().__init__(mcu, "SSI")
+        self._begin_command()
+        mcu.qspi[_CHIP_SELECT].add_listener(self._begin_command)
+
+    def write_uint32(self, offset: int, value: int) -> None:
+        if offset == SSI_DR0 and self._command is None:
+            self._command = value & 0xFF
+            if self._command == _READ_UNIQUE_ID:
+                self._answer = iter(bytes(_UNIQUE_ID_START) + bytes.fromhex(EMULATED_BOARD_ID))
+        super().write_uint32(offset, value)
+
+    def read_uint32(self, offset: int) -> int:
+        value = super().read_uint32(offset)
+        return next(self._answer, value) if offset == SSI_DR0 else value
+
+    def _begin_command(self, *_levels: object) -> None:
+        self._command = None
+        self._answer = iter(b"")
 
 
 class EmulatedPico:
@@ -38,7 +69,7 @@ class EmulatedPico:
         self._awaited: tuple[int, int] | None = None  # the USB endpoint that wants input, and how much
         self._attach_usb()
         self._attach_sensor(scene)
-        self._give_unique_id()
+        self._mcu.ssi = self._mcu.peripherals[_SSI_PAGE] = _FlashWithId(self._mcu)
         self._mcu.core.pc = FLASH_START_ADDRESS
 
     def run(self) -> None:
@@ -94,20 +125,6 @@ class EmulatedPico:
         i2c.on_read_byte = lambda ack: i2c.complete_read(chip.read_byte())
         for pin in (SDA, SCL):
             self._mcu.gpio[pin].set_input_value(True)  # the breakout's pull-ups
-
-    def _give_unique_id(self) -> None:
-        """By this ID, which rp2040py's flash chip lacks, the host knows that the readings are simulated."""
-        flash = self._mcu.ssi
-        usual_answer, unique_id = flash._shift_byte, bytes.fromhex(EMULATED_BOARD_ID)
-
-        def answer(byte_out: int) -> int:
-            byte_in, command = usual_answer(byte_out), flash._tx_buffer
-            index = len(command) - 1 - _UNIQUE_ID_START
-            return (
-                unique_id[index] if command[0] == _READ_UNIQUE_ID and 0 <= index < len(unique_id) else byte_in
-            )
-
-        flash._shift_byte = answer  # type: ignore[method-assign]
 
 
 @click.command(epilog="Example: python -m whitepoint.sim.pico RPI_PICO.uf2 'sim://as7341?light=FL2'")

@@ -85,7 +85,7 @@ def replay_spectra(
         irradiances = at_lux(lights * surface_reflectance(rig.scene.scene), rig.scene.lux)
     irradiances = np.nan_to_num(irradiances, posinf=0)
     readings = [rig.see(irradiance) for irradiance in progress(list(irradiances))]
-    exposure = np.array([reading.exposure for reading in readings])
+    exposure = np.array([reading.exposure for reading in readings], float)
     return Replay(
         list(spectra),
         estimator.estimate(
@@ -118,8 +118,7 @@ def replay_recording(
             reading.exposure,
             reading.trouble or "ok",
         )
-    if recorded.exposure is not None:
-        exposure = np.minimum(exposure, recorded.exposure)  # a longer look does not undo the recorded noise
+    exposure = np.fmin(exposure, recorded.exposure)  # a longer look does not undo the recorded noise
     return Replay(
         recorded.carried.get("time") or [str(line) for line in recorded.lines],
         estimator.estimate(counts, exposure=exposure, trouble=trouble),

@@ -10,6 +10,7 @@ from whitepoint.arrays import Floats
 from whitepoint.chips import CHANNELS
 from whitepoint.device.board import Board
 from whitepoint.device.reading import Reading
+from whitepoint.device.source import scheme_of
 from whitepoint.errors import InputError
 from whitepoint.sim.emulators.bus import Bus
 from whitepoint.sim.virtual.port import VirtualPort
@@ -38,7 +39,9 @@ class Rig:
     def open(cls, port: str | None = None, default_chip: str = DEFAULT_CHIP, **changes: Any) -> Self:
         """`changes` are fields of `VirtualSetup`, such as chip or lux; they override a `sim://` URL's."""
         changes = {name: value for name, value in changes.items() if value is not None}
-        if port and not port.lower().startswith(SCHEME):
+        if port and scheme_of(port) not in ("", "sim"):
+            raise InputError(f"{port} has no microcontroller to play light through; leave out --port")
+        if port and not scheme_of(port):
             from whitepoint.sim.targets.relay import RelayPort
 
             relay = RelayPort(port, replace(VirtualSetup(default_chip), **changes))

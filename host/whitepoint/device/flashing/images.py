@@ -1,5 +1,6 @@
 """MicroPython images: which chip a file is for, and which file a board needs."""
 
+import re
 import struct
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,10 +58,10 @@ class Image:
 
 
 def processor_in(description: str) -> str | None:
-    """The processor in a text such as "Raspberry Pi Pico with RP2040" or "... with ESP32S3"."""
-    name = description.rpartition(" with ")[2].lower().replace("-", "").removesuffix("riscv")
-    known = {*_UF2_FAMILIES.values(), *(chip for chip, _ in _ESP_CHIPS.values())}
-    return name if name in known else None
+    """The processor's family in a text such as "Pico with RP2040" or "NanoS3 with ESP32-S3-FN8"."""
+    name = description.rpartition(" with ")[2].lower().replace("-", "")
+    found = re.match(r"rp2040|rp2350|esp32([chps][1-9])?", name)
+    return found[0] if found else None
 
 
 def image_advice(processor: str | None) -> str:

@@ -14,7 +14,7 @@ from whitepoint.device.flashing.files import Report
 from whitepoint.device.flashing.images import Image, image_advice, read_image
 from whitepoint.device.flashing.repl import NoPromptError, Repl
 from whitepoint.device.flashing.uf2_drive import Drive, find_drives
-from whitepoint.device.ports import SerialPort, no_board_advice, usb_ports
+from whitepoint.device.ports import SerialPort, UsbPort, no_board_advice, usb_ports
 from whitepoint.errors import DeviceError, InputError
 
 OLDEST_MICROPYTHON = (1, 23)
@@ -49,7 +49,7 @@ class _Flashing:
         self, port: str | None, drive: Path | None, report: Report, agree: Callable[[str], bool]
     ) -> None:
         if port and "://" in port:
-            raise InputError(f"{port} is no serial port; a virtual board has its firmware already")
+            raise InputError(f"{port} is no serial port; it needs no flashing")
         self._named_drive, self._report, self._agree = drive, report, agree
         self._ports_before = {usb.device: usb for usb in usb_ports()}
         self._port = port or self._only_board()
@@ -151,11 +151,13 @@ class _Flashing:
         usb = self._ports_before.get(self._port)
         native_usb = usb is not None and usb.vid == _ESPRESSIF
         # On MicroPython's own USB port esptool cannot reach the bootloader, which has a port of its own.
-        changes_port = usb is not None and native_usb and usb.pid not in _ESPRESSIF_BOOTLOADERS
+        changes_port = usb is not None and native_usb and not _is_esp_bootloader(usb)
         saved = self._save_files(image, leave_in_bootloader=changes_port)
         if changes_port:
             self._report("Waiting for the bootloader; if it does not start, hold BOOT and press RESET")
-            self._port = _patiently(self._esp_bootloader)
+            bootloader = _patiently(self._esp_bootloader)
+            del self._ports_before[self._port]  # so that it counts as new when the board returns to it
+            self._port = bootloader
         if not saved:
             self._save_flash(esptool, self._port)
         self._report(f"Erasing the board and writing {image.path.name}")
@@ -189,7 +191,7 @@ class _Flashing:
     def _esp_bootloader(self) -> str:
         for usb in usb_ports():
             is_new = self._ports_before.get(usb.device) != usb
-            if is_new and usb.vid == _ESPRESSIF and usb.pid in _ESPRESSIF_BOOTLOADERS:
+            if is_new and _is_esp_bootloader(usb):
                 return usb.device
         raise DeviceError(
             "the bootloader did not start; hold BOOT, press RESET, release BOOT and flash again"
@@ -200,11 +202,11 @@ class _Flashing:
 
         def attempt() -> Found:
             new = [
-                usb.device
-                for usb in usb_ports()
-                if usb.is_micropython and usb != self._ports_before.get(usb.device)
+                usb for usb in usb_ports() if usb.is_micropython and usb != self._ports_before.get(usb.device)
             ]
-            name = new[0] if len(new) == 1 else self._port
+            # A bootloader's port can linger, but some builds of MicroPython have the same identity.
+            new = [usb for usb in new if not _is_esp_bootloader(usb)] or new
+            name = new[0].device if len(new) == 1 else self._port
             if name is None:
                 raise NoBoardError("the board has not come back; replug it, and run `whitepoint flash`")
             opened = open_named(name)
@@ -213,6 +215,10 @@ class _Flashing:
 
         time.sleep(2 * _RETRY_S)  # until it has begun to reboot
         return _patiently(attempt)
+
+
+def _is_esp_bootloader(usb: UsbPort) -> bool:
+    return usb.vid == _ESPRESSIF and usb.pid in _ESPRESSIF_BOOTLOADERS
 
 
 def _patiently(attempt: Callable[[], Found]) -> Found:

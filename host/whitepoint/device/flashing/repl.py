@@ -81,7 +81,8 @@ class Repl:
     def __init__(self, port: str, *, soft_reset: bool = True) -> None:
         self.port = port
         self.boot_py_is_slow = False
-        # mpremote would drop the reason why a port does not open, so it is handed an open one.
+        # mpremote drops the reason why a port does not open, and cannot hold DTR low, so it is handed
+        # an open one. It documents no Python API at all, which is why its version is pinned.
         self._transport = SerialTransport("loop://")
         self._transport.serial = open_serial(port)
         self._transport.is_pty = True  # wait for each byte, in place of sleeping 10 ms between looks

@@ -32,10 +32,7 @@ _RAM_BYTES = 20
 
 
 class EmulatedAS7341(EmulatedChip):
-    NAME = "as7341"
     WORDS = 6
-    FLICKER_DIODE = "Flicker"
-    GAINS = tuple(64 * ratio for ratio in (0.008, 0.016, 0.032, 0.065, 0.125, 0.25, 0.5, 1, 2, 3.95, 7.75))
     REGISTERS = COMMON_REGISTERS | {
         0x70: Register("CONFIG", writable=0x0F),
         0x71: Register("STAT", writable=0),

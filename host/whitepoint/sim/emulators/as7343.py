@@ -1,4 +1,4 @@
-"""The AS7343: its register map, and the three routings that it steps through by itself."""
+"""The AS7343, whose registers the TCS3448 shares: their map, and the three routings of a frame."""
 
 from collections.abc import Sequence
 
@@ -12,13 +12,7 @@ _SW_RESET = 0x08
 
 
 class EmulatedAS7343(EmulatedChip):
-    NAME = "as7343"
     WORDS = 18
-    FLICKER_DIODE = "FD"
-    GAINS = tuple(
-        64 * ratio
-        for ratio in (0.0079, 0.0158, 0.0316, 0.064, 0.124, 0.247, 0.5, 1, 2, 4.1, 8.6, 16.9, 34.75)
-    )
     REGISTERS = COMMON_REGISTERS | {
         0x58: Register("AUXID", writable=0),
         0x59: Register("REVID", writable=0),
@@ -50,13 +44,19 @@ class EmulatedAS7343(EmulatedChip):
         0xFA: Register("CONTROL", writable=0x0F),
     }
 
+    def power_on(self) -> None:
+        super().power_on()
+        self.stale_routing = False  # a fault: an earlier run has left the multiplexer a cycle ahead
+
     def _cycles(self) -> Sequence[Sequence[Sequence[str]]]:
-        return _CYCLES[: max(self.registers["CFG20"] >> 5 & 3, 1)]
+        cycles = _CYCLES[1:] + _CYCLES[:1] if self.stale_routing else _CYCLES
+        return cycles[: max(self.registers["CFG20"] >> 5 & 3, 1)]
 
     def _act_on(self, name: str, old: int, new: int) -> None:
         super()._act_on(name, old, new)
         if name == "CONTROL" and new & _SW_RESET:
             self.power_on()
+            self._awake_at_s = self._clock_s() + self.quirks.reset_ms / 1000
         elif name == "CFG20" and new >> 5 & 3 == 1:
             self._misuse("auto_smux 1 is reserved")
         elif name == "ENABLE":

@@ -13,6 +13,9 @@ class VirtualClock:
     def __call__(self) -> float:
         return self.now_s
 
+    def sleep(self, seconds: float) -> None:
+        self.now_s += seconds
+
 
 class Bus:
     """Transfers take their true time on the clock, and are counted with their address bytes."""
@@ -47,7 +50,7 @@ class Bus:
             raise OSError(errno.EIO, "no acknowledge")
         if written or not count:
             self._move(1 + len(written))
-            self.chip.write(written)
+            fails |= not self.chip.write(written)
         data = b""
         if count:
             self._move(1)

@@ -10,12 +10,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar, NamedTuple
 
+from whitepoint.chips.description import Chip
+from whitepoint.sim.emulators.flicker import FlickerEngine
 from whitepoint.sim.emulators.illumination import Glow, Illumination
 from whitepoint.sim.quirks import Quirks
 
-ADDRESS = 0x39
 PON, SP_EN, WEN, SMUXEN, FDEN = 0x01, 0x02, 0x08, 0x10, 0x40
-ASTATUS = 0x94
+ASTATUS, FDATA = 0x94, 0xFE
+_DIGITAL_SATURATION, _ANALOG_SATURATION = 0x10, 0x08
+_FIFO_CLR = 0x02
 
 
 class ChipMisuse(BaseException):
@@ -47,14 +50,12 @@ _PROBED = (0x92, 0xA9)
 class EmulatedChip:
     """One chip on an I2C bus: `acknowledges`, then `write` or `read`, or the same byte by byte."""
 
-    NAME: ClassVar[str]
     REGISTERS: ClassVar[dict[int, Register]]
-    GAINS: ClassVar[tuple[float, ...]]  # typical true gain by code, with 64x exact
     WORDS: ClassVar[int]
-    FLICKER_DIODE: ClassVar[str]
 
     def __init__(
         self,
+        description: Chip,
         clock_s: Callable[[], float],
         quirks: Quirks | None = None,
         *,
@@ -63,11 +64,15 @@ class EmulatedChip:
         strict: bool = True,
     ) -> None:
         """`noise` scales the usual noise. Unless `strict`, misuse is only listed in `misuses`."""
+        self.name, self.address = description.name, description.address
+        self.gains = tuple(description.true_gains.values())  # by code
         self.quirks = quirks or Quirks()
         self.noise = noise
         self.strict = strict
         self.misuses: list[str] = []
-        self.jammed: set[str] = set()  # faults: "AVALID" never rises, "SMUXEN" never clears
+        self.jammed: set[str] = (
+            set()
+        )  # faults: "AVALID" never rises, "SMUXEN" never clears, "FIFO" stays empty
         self.starts = 0
         self._clock_s = clock_s
         self._random = random.Random(seed)
@@ -78,7 +83,7 @@ class EmulatedChip:
 
     def power_on(self) -> None:
         self.registers = {register.name: register.reset for register in self.REGISTERS.values()}
-        self._awake_at_s = self._clock_s() + self.quirks.reset_ms / 1000
+        self._awake_at_s = self._clock_s() + self.quirks.power_up_ms / 1000
         self._pointer = 0
         self._expects_pointer = False
         self._astep = 999
@@ -87,7 +92,9 @@ class EmulatedChip:
         self._astatus = self._late_reads = 0
         self._zeroed = False
         self._saturation = self._cycle = 0
-        self._cycle_start_s = self._cycle_end_s = self._flicker_end_s = math.inf
+        self._cycle_start_s = self._cycle_end_s = math.inf
+        self._gain_code = self.registers["CFG1"]  # the one in use
+        self._flicker = FlickerEngine(self.registers, self._light, self._flicker_sample)
 
     def shine(
         self,
@@ -104,7 +111,7 @@ class EmulatedChip:
         """As `shine`, with several lamps."""
         self._catch_up()
         now_s = self._clock_s()
-        self._light.forget_before(min(self._cycle_start_s, now_s - self.quirks.flicker_ms / 1000))
+        self._light.forget_before(min(self._cycle_start_s, self._flicker.sample_start_s, now_s))
         on_diodes = [replace(glow, basic_counts=self._on_diodes(glow.basic_counts)) for glow in glows]
         self._light.add(now_s if at_s is None else at_s, on_diodes)
 
@@ -120,11 +127,11 @@ class EmulatedChip:
     def measuring(self) -> bool:
         return self._cycle_end_s < math.inf
 
-    def acknowledges(self, address: int = ADDRESS) -> bool:
+    def acknowledges(self, address: int) -> bool:
         """Begin a transfer. If it is a write, its first byte is the register's address."""
         self._catch_up()
         self._expects_pointer = True
-        return address == ADDRESS and self._clock_s() >= self._awake_at_s
+        return address == self.address and self._clock_s() >= self._awake_at_s
 
     def write_byte(self, value: int) -> None:
         if self._expects_pointer:
@@ -136,10 +143,12 @@ class EmulatedChip:
     def read_byte(self) -> int:
         return self._fetch(1)[0]
 
-    def write(self, data: bytes) -> None:
-        self.acknowledges()
+    def write(self, data: bytes) -> bool:
+        """Whether the last byte was acknowledged."""
+        self.acknowledges(self.address)
         for value in data:
             self.write_byte(value)
+        return self.quirks.reset_is_acknowledged or self._clock_s() >= self._awake_at_s
 
     def read(self, count: int) -> bytes:
         self._catch_up()
@@ -154,12 +163,12 @@ class EmulatedChip:
 
     def _misuse(self, what: str) -> None:
         if self.strict:
-            raise ChipMisuse(f"{self.NAME}: {what}")
+            raise ChipMisuse(f"{self.name}: {what}")
         if what not in self.misuses:
             self.misuses.append(what)
 
     def _reachable(self, address: int) -> bool:
-        listed = address in self.REGISTERS or 0 <= address - ASTATUS < len(self._latched)
+        listed = address in self.REGISTERS or address >= FDATA or 0 <= address - ASTATUS < len(self._latched)
         if listed and (self.bank == (address < 0x80) or address == self._address_of["CFG0"]):
             return True
         if address not in _PROBED:
@@ -172,19 +181,32 @@ class EmulatedChip:
             address = self._pointer
             if not self._reachable(address):
                 piece = bytes([self.quirks.unlisted_value])
+            elif address >= FDATA:
+                piece = self._fetch_fifo(high=address > FDATA)
+            elif address == self._address_of["FIFO_LVL"]:
+                piece = bytes([0 if "FIFO" in self.jammed else len(self._flicker.fifo)])
             elif address in self.REGISTERS:
                 piece = bytes([self.registers[self.REGISTERS[address].name]])
             else:
                 piece = self._fetch_results(address - ASTATUS, count - len(data))
             data += piece
-            self._pointer = (address + len(piece)) & 0xFF
+            self._pointer = FDATA if address == 0xFF else address + len(piece)
         return bytes(data)
+
+    def _fetch_fifo(self, high: bool) -> bytes:
+        """Reading the high byte takes the entry out."""
+        fifo = self._flicker.fifo
+        if not fifo:
+            return bytes(1)
+        return bytes([fifo.popleft() >> 8 if high else fifo[0] & 0xFF])
 
     def _fetch_results(self, offset: int, count: int) -> bytes:
         if offset == 0 or not self.quirks.data_needs_latch:
             astatus = 0 if self._late_reads else self._astatus
             self._latched = bytes([astatus]) + b"".join([word.to_bytes(2, "little") for word in self._words])
         if offset == 0:
+            if self.quirks.astatus_clears_on_read and not self._late_reads:
+                self._astatus = 0
             self._late_reads = max(self._late_reads - 1, 0)
         if offset + count > 1 and self.quirks.avalid_cleared_by == "read":
             self.registers["STATUS2"] &= ~0x40
@@ -206,6 +228,8 @@ class EmulatedChip:
             self._misuse(f"reserved bits of {name} were changed")
         if name in _NOT_WHILE_MEASURING and self.measuring:
             self._misuse(f"{name} was written while measuring")
+        if name.startswith("FD_TIME") and self.registers["ENABLE"] & FDEN:
+            self._misuse(f"{name} was written during flicker detection")
         self.registers[name] = old & ~writable | value & writable
         self._act_on(name, old, self.registers[name])
 
@@ -216,7 +240,12 @@ class EmulatedChip:
             self._astep = new << 8 | self.registers["ASTEP_L"]
         elif name == "CONTROL":
             self.registers["CONTROL"] = 0
-        elif name == "CFG1" and new >= len(self.GAINS):
+            if new & _FIFO_CLR:
+                self._flicker.fifo.clear()
+        elif name == "FD_TIME_2" and new >> 3 >= len(self.gains):
+            self._misuse(f"flicker gain code {new >> 3} does not exist")
+            self.registers[name] = old
+        elif name == "CFG1" and new >= len(self.gains):
             self._misuse(f"gain code {new} does not exist")
             self.registers["CFG1"] = old
 
@@ -234,11 +263,15 @@ class EmulatedChip:
             zeroing = self.registers["AZ_CONFIG"] and (quirks.auto_zero_at_every_start or not self._zeroed)
             self._zeroed, self._cycle, self._saturation = True, 0, 0
             self.starts += 1
+            if not quirks.gain_lags:
+                self._gain_code = self.registers["CFG1"]
             self._begin_cycle(now_s + (quirks.auto_zero_ms / 1000 if zeroing else 0))
         if not enable & FDEN:
-            self._flicker_end_s = math.inf
+            self._flicker.stop()
         elif rising & FDEN:
-            self._flicker_end_s = now_s + quirks.flicker_ms / 1000
+            if self.registers["FIFO_MAP"]:
+                self._misuse("spectral data in the FIFO is not emulated")
+            self._flicker.start(now_s, quirks)
 
     @property
     def _steps(self) -> int:
@@ -256,29 +289,38 @@ class EmulatedChip:
             self._begin_cycle(self._cycle_start_s + overwritten * period_s)
             while now_s >= self._cycle_end_s:
                 self._finish_cycle()
-        if now_s >= self._flicker_end_s:
-            self._finish_flicker(now_s)
+        self._flicker.catch_up(now_s, self.quirks)
 
     def _finish_cycle(self) -> None:
         cycles = self._cycles()
         doses = self._light.during(self._cycle_start_s, self._cycle_end_s)
-        gain = self.GAINS[self.registers["CFG1"]]
         for converter, diodes in enumerate(cycles[self._cycle % len(cycles)]):
-            taken_by_flicker = converter == 5 and self.registers["ENABLE"] & FDEN
-            count = 0 if taken_by_flicker else self._convert(diodes, doses, gain)
+            count, saturation = 0, 0
+            if not (converter == 5 and self.registers["ENABLE"] & FDEN):  # flicker detection takes it
+                count, saturation = self._convert(diodes, doses, self.gains[self._gain_code], self._steps)
             self._words[6 * (self._cycle % len(cycles)) + converter] = count
+            self._saturation |= saturation
         self._cycle = (self._cycle + 1) % len(cycles)
         if (self._cycle == 0 or self.quirks.avalid_after_first_cycle) and "AVALID" not in self.jammed:
-            self.registers["STATUS2"] = self.registers["STATUS2"] & ~0x18 | 0x40 | self._saturation
-            self._astatus = (0x80 if self._saturation else 0) | self.registers["CFG1"]
+            shown = self._saturation if self.quirks.status2_shows_saturation else 0
+            self.registers["STATUS2"] = self.registers["STATUS2"] & ~0x18 | 0x40 | shown
+            self._astatus = (0x80 if self._saturation else 0) | self._gain_code
             self._late_reads = self.quirks.astatus_late_reads
         if self._cycle == 0:
-            self._saturation = 0
+            self._saturation, self._gain_code = 0, self.registers["CFG1"]
         self._begin_cycle(self._cycle_end_s)
 
-    def _convert(self, diodes: Sequence[str], doses: list[list[tuple[Glow, float]]], gain: float) -> int:
+    def _flicker_sample(self, from_s: float, to_s: float, steps: int) -> tuple[int, bool]:
+        gain = self.gains[self.registers["FD_TIME_2"] >> 3]
+        count, saturation = self._convert(self._cycles()[0][5], self._light.during(from_s, to_s), gain, steps)
+        return count, bool(saturation)
+
+    def _convert(
+        self, diodes: Sequence[str], doses: list[list[tuple[Glow, float]]], gain: float, steps: int
+    ) -> tuple[int, int]:
+        """One converter's count, and its saturation bits."""
         limit_per_ms = self.quirks.analog_limit * 1000 / self.quirks.step_us
-        count = 0.0
+        count, saturation = 0.0, 0
         for spell in doses:
             total = peak_per_ms = 0.0
             for glow, dose_ms in spell:
@@ -287,28 +329,13 @@ class EmulatedChip:
                 peak_per_ms += per_ms * (1 + glow.ripple_depth)
             if peak_per_ms > limit_per_ms:
                 total *= limit_per_ms / peak_per_ms
-                self._saturation |= 0x08
+                saturation |= _ANALOG_SATURATION
             count += total
         if self.noise:
             # Fits the datasheets' dark counts at 512x and their 0.05% of full scale in bright light.
             variance = 0.04 + gain / 512 * (0.25 + 0.02 * count) + (0.0007 * count) ** 2
             count += self._random.gauss(0, self.noise * math.sqrt(variance))
-        steps = self._steps
         ceiling = 0xFFFF if steps > 0xFFFF else steps - self.quirks.clip_shortfall
         if count >= ceiling:
-            self._saturation |= 0x10
-        return min(max(round(count), 0), max(ceiling, 0))
-
-    def _finish_flicker(self, now_s: float) -> None:
-        """The real detector's thresholds are unpublished; this one needs 5% ripple on one count a sample."""
-        glow = self._light.during(now_s - 1e-3, now_s)[0][0][0]
-        gain = self.GAINS[min(self.registers["FD_TIME_2"] >> 3, len(self.GAINS) - 1)]
-        joined = self.FLICKER_DIODE in self._cycles()[0][5]
-        per_ms = gain * glow.basic_counts.get(self.FLICKER_DIODE, 0.0) * joined
-        status = 0x2C
-        if per_ms * (1 + glow.ripple_depth) > 1000 / self.quirks.step_us:
-            status |= 0x10
-        elif glow.ripple_depth >= 0.05 and per_ms >= 1:
-            status |= {100: 0x01, 120: 0x02}.get(round(glow.ripple_hz), 0)
-        self.registers["FD_STATUS"] = status
-        self._flicker_end_s = now_s + self.quirks.flicker_ms / 1000
+            saturation |= _DIGITAL_SATURATION
+        return min(max(round(count), 0), max(ceiling, 0)), saturation

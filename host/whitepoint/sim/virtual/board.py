@@ -1,12 +1,11 @@
 """A microcontroller with the real firmware, an emulated chip and a serial console."""
 
 import math
-from types import SimpleNamespace
 from typing import Any
 
+from whitepoint.device.firmware_runtime import PACKAGE, Runtime, console_modules, time_module
 from whitepoint.sim.emulators.bus import Bus, VirtualClock
 from whitepoint.sim.virtual.machine import machine_module
-from whitepoint.sim.virtual.runtime import PACKAGE, Runtime, time_module
 
 OUTPUT_BYTES = 4096 + 256  # a host's serial driver, and the board's USB queue
 _INPUT_BYTES = 512
@@ -42,17 +41,11 @@ class VirtualBoard:
     def reset(self, first_tick_ms: int = 0) -> None:
         """Restart the firmware. The chip keeps its registers, and the board its files."""
         platform = "esp32" if self.processor.startswith("ESP32") else "rp2"
-        poller = SimpleNamespace(register=lambda stream, events: None, poll=self._poll)
+        description = f"Virtual board with {self.processor}"
         stand_ins = {
-            "machine": machine_module(self.bus, self.unique_id, platform, self.driven_pins),
-            "time": time_module(self.clock, first_tick_ms),
-            "select": SimpleNamespace(POLLIN=1, poll=lambda: poller),
-            "sys": SimpleNamespace(
-                platform=platform,
-                implementation=SimpleNamespace(_machine=f"Virtual board with {self.processor}"),
-                stdin=SimpleNamespace(buffer=SimpleNamespace(readinto=self._read_into)),
-                stdout=SimpleNamespace(buffer=SimpleNamespace(write=self._write)),
-            ),
+            "machine": machine_module(self.bus, self.unique_id, platform, self.processor, self.driven_pins),
+            "time": time_module(self.clock, self.clock.sleep, first_tick_ms),
+            **console_modules(platform, description, self._poll, self._input, self._write),
         }
         self._input.clear()
         self.runtime = Runtime(stand_ins, self.files)
@@ -93,13 +86,6 @@ class VirtualBoard:
             self.wakes_at_s = self.clock.now_s + timeout_ms / 1000
             self.clock.now_s = max(min(self.wakes_at_s, self._horizon_s), self.clock.now_s)
         return bool(self._input)
-
-    def _read_into(self, buffer: bytearray) -> int:
-        if len(self._input) < len(buffer):
-            raise TimeoutError("the firmware would block on its console")
-        buffer[:] = self._input[: len(buffer)]
-        del self._input[: len(buffer)]
-        return len(buffer)
 
     def _write(self, data: bytes) -> int:
         fitting = data[: max(OUTPUT_BYTES - len(self.output), 0)]

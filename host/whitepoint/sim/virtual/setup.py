@@ -23,6 +23,7 @@ from whitepoint.spectra.surfaces import surface_reflectance
 from whitepoint.spectra.tolerances import random_unit
 
 SCHEME = "sim://"
+# By register map.
 EMULATORS: dict[str, type[EmulatedChip]] = {"as7341": EmulatedAS7341, "as7343": EmulatedAS7343}
 _MOST = {"lux": 1e7, "noise": 100, "flicker": 100_000, "flicker_percent": 100, "seed": 2**32, "unit": 2**32}
 
@@ -71,7 +72,8 @@ class VirtualSetup:
 
     def emulator(self, clock_s: Callable[[], float]) -> EmulatedChip:
         """The chip, still in the dark."""
-        return EMULATORS[CHIPS[self.chip].register_map](clock_s, noise=self.noise, seed=self.seed)
+        chip = CHIPS[self.chip]
+        return EMULATORS[chip.register_map](chip, clock_s, noise=self.noise, seed=self.seed)
 
     def lamp(
         self, irradiance: Floats, flicker_hz: float | None = None, flicker_percent: float | None = None

@@ -85,6 +85,9 @@ class FastTime:
     def ticks_ms(self) -> int:
         return self._now_ms % _TICKS_PERIOD
 
+    def ticks_us(self) -> int:
+        return self._now_ms * 1000 % _TICKS_PERIOD
+
     def ticks_diff(self, new: int, old: int) -> int:
         return (new - old + _TICKS_PERIOD // 2) % _TICKS_PERIOD - _TICKS_PERIOD // 2
 

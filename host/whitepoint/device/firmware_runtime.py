@@ -2,13 +2,12 @@
 
 import builtins
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
 
 from whitepoint.locations import FIRMWARE
-from whitepoint.sim.emulators.bus import VirtualClock
 
 PACKAGE = "wp_firmware"
 TICKS_PERIOD = 1 << 30
@@ -34,7 +33,7 @@ class Runtime:
     def module(self, name: str) -> Any:
         if name not in self._modules:
             if name.partition(".")[0] != PACKAGE:
-                raise ImportError(f"the virtual board has no module named {name!r}")
+                raise ImportError(f"the firmware has no stand-in for a module named {name!r}")
             module = self._modules[name] = ModuleType(name)
             vars(module)["__builtins__"] = self._builtins
             exec(_compiled(name), vars(module))
@@ -64,19 +63,46 @@ class Runtime:
         return SavedOnClose()
 
 
-def time_module(clock: VirtualClock, first_tick_ms: int) -> SimpleNamespace:
-    """MicroPython's `time` on a virtual clock, wrapping as on a 32-bit board."""
-    zero_s = clock.now_s - first_tick_ms / 1000
-
-    def sleep_s(seconds: float) -> None:
-        clock.now_s += seconds
-
+def time_module(
+    now_s: Callable[[], float], sleep_s: Callable[[float], None], first_tick_ms: int = 0
+) -> SimpleNamespace:
+    """MicroPython's `time`, wrapping as on a 32-bit board."""
+    zero_s = now_s() - first_tick_ms / 1000
     return SimpleNamespace(
-        ticks_ms=lambda: int((clock.now_s - zero_s) * 1000 + 1e-4) % TICKS_PERIOD,
+        ticks_ms=lambda: int((now_s() - zero_s) * 1000 + 1e-4) % TICKS_PERIOD,
+        ticks_us=lambda: int((now_s() - zero_s) * 1e6) % TICKS_PERIOD,
         ticks_diff=lambda new, old: (new - old + TICKS_PERIOD // 2) % TICKS_PERIOD - TICKS_PERIOD // 2,
         sleep_ms=lambda ms: sleep_s(ms / 1e3),
         sleep_us=lambda us: sleep_s(us / 1e6),
     )
+
+
+def console_modules(
+    platform: str,
+    description: str,
+    poll: Callable[[int], bool],
+    waiting: bytearray,
+    write: Callable[[bytes], int],
+) -> dict[str, SimpleNamespace]:
+    """`sys` and `select`. `poll(timeout_ms)` waits for bytes in `waiting`, which is standard input."""
+
+    def read_into(buffer: bytearray) -> int:
+        if len(waiting) < len(buffer):
+            raise TimeoutError("the firmware would block on its console")
+        buffer[:] = waiting[: len(buffer)]
+        del waiting[: len(buffer)]
+        return len(buffer)
+
+    poller = SimpleNamespace(register=lambda stream, events: None, poll=poll)
+    return {
+        "select": SimpleNamespace(POLLIN=1, poll=lambda: poller),
+        "sys": SimpleNamespace(
+            platform=platform,
+            implementation=SimpleNamespace(_machine=description),
+            stdin=SimpleNamespace(buffer=SimpleNamespace(readinto=read_into)),
+            stdout=SimpleNamespace(buffer=SimpleNamespace(write=write)),
+        ),
+    }
 
 
 @cache
