@@ -12,7 +12,7 @@ from benchmarks.commands import WHITEPOINT
 from benchmarks.timing import Case
 from tests.fixtures.browser import chromium
 from whitepoint.demo.instrument import Instrument
-from whitepoint.demo.launch import STUDIO_URL, open_source
+from whitepoint.demo.launch import STUDIO_URL, source_and_studio
 from whitepoint.demo.live import live_app
 from whitepoint.integrations.gels import difference
 from whitepoint.sensor import connect
@@ -49,7 +49,7 @@ def demo_opened_in(page: Page) -> Iterator[None]:
 
 
 def cases(folder: Path) -> Iterator[Case]:
-    board, studio = open_source(STUDIO_URL)
+    board, studio = source_and_studio(STUDIO_URL)
     with Instrument(connect(board, frames=1), studio) as instrument:
         light, client = instrument.next_sample().light, live_app(instrument).test_client()
         yield Case(

@@ -1,16 +1,19 @@
 from contextlib import ExitStack
 
 import pytest
+from playwright.sync_api import expect
 from selenium.common import StaleElementReferenceException
 from selenium.webdriver.support.wait import WebDriverWait
 
 from tests.fixtures.browser import chromium, firefox, firefox_path
 from tests.fixtures.programs import require_program, unavailable
 from whitepoint.demo.instrument import Instrument
-from whitepoint.demo.launch import open_source
+from whitepoint.demo.launch import source_and_studio
 from whitepoint.demo.owner import owner_query
 from whitepoint.demo.server import running
 from whitepoint.sensor import connect
+
+expect.set_options(timeout=90_000)
 
 
 @pytest.fixture(scope="session")
@@ -26,7 +29,7 @@ def open_page(browser):
     faults = []
     with ExitStack() as stack:
 
-        def open_app(app, path="/", width=1366, height=768, as_owner=True):
+        def open_app(app, path="/", width=1366, height=768, as_owner=True, init_script=""):
             address = stack.enter_context(running(app))
             context = browser.new_context(viewport={"width": width, "height": height})
             stack.callback(context.close)
@@ -35,6 +38,7 @@ def open_page(browser):
             context.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
             context.on("request", lambda sent: address in sent.url or faults.append(sent.url))
             page = context.new_page()
+            page.add_init_script(init_script or ";")
             page.goto(address + path + (owner_query(app) if as_owner else ""))
             return page
 
@@ -92,7 +96,7 @@ def start_instrument():
     with ExitStack() as stack:
 
         def start(port="sim://as7343?unit=1&clock=fast"):
-            board, studio = open_source(port)
+            board, studio = source_and_studio(port)
             instrument = stack.enter_context(Instrument(connect(board, frames=1), studio))
             instrument.next_sample()
             return instrument

@@ -30,9 +30,11 @@ def app(start_instrument):
 
 def personal_data(client):
     return {
-        "name": "Robin" in client.get("/api/setup").text,
-        "thresholds": any(row["personal"] for row in client.get("/api/state").json["visibility"]),
-        "table": client.get("/api/table/simulate").status_code == 200,
+        "name": "Robin" in client.get("/api/people").text,
+        "thresholds": any(
+            row["personal"] for row in client.get("/api/state?profile=Robin").json["visibility"]
+        ),
+        "table": client.get("/api/table/simulate?profile=Robin").status_code == 200,
         "test": "Robin" in client.get("/vision/").text,
     }
 

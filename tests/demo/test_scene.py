@@ -1,31 +1,28 @@
 import numpy as np
 import pytest
 
-from whitepoint.demo.catalogue import stored_spectra, tables
+from whitepoint.demo.catalogue import LAMPS as LAMP_NAMES
+from whitepoint.demo.catalogue import one_lux_of
 from whitepoint.demo.rendering.__main__ import bake_scene
-from whitepoint.demo.rendering.tables import compute_tables
 from whitepoint.demo.scene import Scene
 from whitepoint.spectra.grid import VISIBLE, angle_deg
+from whitepoint.spectra.observer import default_sensitivities
+from whitepoint.spectra.surfaces import colour_checker
 
-REFLECTANCES, LAMPS, CAMERA = stored_spectra("reflectance"), stored_spectra("lamp"), tables()["sensitivities"]
+REFLECTANCES, CAMERA = colour_checker(), default_sensitivities()
+LAMPS = {name: one_lux_of(name) for name in LAMP_NAMES}
 
 
 @pytest.fixture(scope="module")
 def scene():
-    return Scene(REFLECTANCES)
-
-
-def test_the_stored_tables_are_current():
-    for name, fresh in compute_tables().items():
-        same = np.array_equal if fresh.dtype.kind == "U" else np.allclose
-        assert same(tables()[name], fresh), f"{name} changed; run python -m whitepoint.demo.rendering"
+    return Scene()
 
 
 def test_the_stored_scene_is_what_the_renderer_makes(scene, tmp_path):
     bake_scene(tmp_path, width=60, samples=4)
     stored, fresh = (
         each.photograph(LAMPS["FL2"], REFLECTANCES["red"], CAMERA).reshape(4, each.height // 4, 6, -1, 3)
-        for each in (scene, Scene(REFLECTANCES, tmp_path))
+        for each in (scene, Scene(tmp_path))
     )
     assert np.abs(stored.mean((1, 3)) - fresh.mean((1, 3))).max() < 0.025
 

@@ -1,4 +1,5 @@
 import json
+import mimetypes
 import signal
 import socket
 import subprocess
@@ -10,6 +11,8 @@ import pytest
 
 from whitepoint.demo import launch, server
 from whitepoint.demo.app import create_app
+from whitepoint.demo.owner import owner_query
+from whitepoint.demo.vision import vision_page
 from whitepoint.device import discovery
 from whitepoint.device.errors import PortBusyError
 
@@ -32,6 +35,20 @@ def test_only_the_pages_own_requests_are_served(headers, status):
         assert response.status_code == status
 
 
+def test_scripts_load_where_the_registry_calls_them_plain_text():
+    mimetypes.add_type("text/plain", ".js")
+    client = create_app(vision_page()).test_client()
+    for script in ("/static/live.js", "/vision/static/test.js"):
+        with client.get(script + owner_query(client.application)) as response:
+            assert response.mimetype == "text/javascript"
+
+
+def test_a_person_who_follows_a_dead_link_gets_a_page_and_a_script_gets_json():
+    client = create_app().test_client()
+    assert 'href="/"' in client.get("/nowhere", headers={"Accept": "text/html,*/*"}).text
+    assert "not found" in client.get("/nowhere", headers={"Accept": "*/*"}).json["error"]
+
+
 def test_a_busy_port_is_refused_if_asked_for_and_avoided_if_not(run_cli, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
@@ -45,20 +62,20 @@ def test_a_busy_port_is_refused_if_asked_for_and_avoided_if_not(run_cli, monkeyp
 
 def test_the_studio_stands_in_for_an_absent_board_but_not_for_a_busy_one(monkeypatch):
     monkeypatch.setattr(discovery, "usb_ports", list)
-    board, studio = launch.open_source(None)
+    board, studio = launch.source_and_studio(None)
     with board:
-        assert board.identity.simulated and board.port is studio.port
+        assert board.simulated and board.port is studio.port
 
     def busy():
         raise PortBusyError("in use")
 
     monkeypatch.setattr(launch, "open_board", busy)
     with pytest.raises(PortBusyError):
-        launch.open_source(None)
+        launch.source_and_studio(None)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends Ctrl-C as a signal")
-def test_the_command_serves_on_loopback_without_slow_imports_and_stops_cleanly():
+def test_the_command_serves_on_loopback_without_slow_imports_and_stops_cleanly(user_home):
     script = (
         "import signal, sys; from whitepoint.cli.main import run;"
         "signal.signal(signal.SIGINT, signal.default_int_handler);"
@@ -74,12 +91,17 @@ def test_the_command_serves_on_loopback_without_slow_imports_and_stops_cleanly()
             assert b"Every figure is simulated" in urlopen(address).read()
             assert b"How do you see colour?" in urlopen(f"{address}vision/?key={key}").read()
             assert len(json.load(urlopen(address + "api/setup"))["channels"]) == 12
-            state = {"version": -1, "status": "starting"}
-            while state["status"] == "starting":
+            state = {"version": -1, "status": "measuring"}
+            while state["status"] == "measuring":
                 state = json.load(urlopen(f"{address}api/state?after={state['version']}"))
             assert state["status"] == "ok"
+            urlopen(address + "api/recording", b"")
+            while not state["recorded"]:
+                state = json.load(urlopen(f"{address}api/state?after={state['version']}"))
         finally:
             process.send_signal(signal.SIGINT)
         output, errors = process.communicate()
     assert output == "0 []\n"
-    assert errors.count("\n") == 1 and "virtual AS7343" in errors
+    greeting, farewell = errors.splitlines()
+    assert "virtual AS7343" in greeting
+    assert farewell.endswith(f" in {next(user_home.rglob('*.csv'))}")

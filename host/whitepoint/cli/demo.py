@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @camera_options.camera_option
 @options.calibration_option
 @options.model_option
-@click.option("--profile", metavar="NAME", help="Whose colour-vision profile to use.  [default: the newest]")
+@click.option("--profile", metavar="NAME", help="Whose colour vision a new tab shows.  [default: the newest]")
 def command(
     port: str | None,
     http_port: int | None,
@@ -34,14 +34,17 @@ def command(
     With a board, it corrects the webcam. With none, a virtual board watches a rendered scene.
     """
     from whitepoint.demo.instrument import Instrument
-    from whitepoint.demo.launch import open_source
+    from whitepoint.demo.launch import source_and_studio
     from whitepoint.demo.live import describe_board, live_app
     from whitepoint.demo.server import serve
 
-    board, studio = open_source(port)
-    sensor = board_options.open_sensor(board, mode, calibration, model, frames=1)
+    source, studio = source_and_studio(port)
+    sensor = board_options.open_sensor(source, mode, calibration, model, frames=1)
     with Instrument(sensor, studio, camera) as instrument:
         app = live_app(instrument, profile)
         hint = " If a board is attached, name it with --port." if studio and not port else ""
         click.echo(describe_board(instrument) + hint, err=True)
         serve(app, http_port, open_browser=not no_browser)
+        recording = instrument.recorder.running
+    if recording and recording.count:
+        click.echo(instrument.recorder.describe_saved(), err=True)

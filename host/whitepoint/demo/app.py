@@ -1,6 +1,8 @@
 """The Flask app that every page shares, and the guard that keeps other sites out of it."""
 
-from flask import Blueprint, Flask, Response, abort, request
+import mimetypes
+
+from flask import Blueprint, Flask, Response, abort, render_template, request
 from werkzeug.exceptions import HTTPException
 
 from whitepoint.demo.owner import Owner
@@ -16,12 +18,16 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+# Windows' registry can map these to text/plain, and a browser then refuses the file.
+FILE_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
-Refusal = tuple[dict[str, str], int]
+Refusal = tuple[dict[str, str] | str, int]
 
 
 def create_app(*pages: Blueprint) -> Flask:
-    """An app that serves these pages to this computer's own browser, and errors as {"error": text}."""
+    """An app that serves these pages to this computer's own browser."""
+    for suffix, file_type in FILE_TYPES.items():
+        mimetypes.add_type(file_type, suffix)
     app = Flask("whitepoint.demo")
     # Refusing other host names defeats DNS rebinding.
     app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=MAX_UPLOAD_BYTES)
@@ -52,8 +58,15 @@ def _add_headers(response: Response) -> Response:
 
 
 def _explain_mistake(error: Exception) -> Refusal:
-    return {"error": str(error)}, 400
+    return _refusal(str(error)), 400
 
 
 def _explain_refusal(error: HTTPException) -> Refusal:
-    return {"error": error.description or error.name}, error.code or 500
+    return _refusal(error.description or error.name), error.code or 500
+
+
+def _refusal(problem: str) -> dict[str, str] | str:
+    """A page for a person who followed a link, and {"error": text} for a script."""
+    if "text/html" in request.accept_mimetypes.values():
+        return render_template("problem.html", problem=problem)
+    return {"error": problem}

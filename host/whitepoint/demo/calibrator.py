@@ -18,7 +18,7 @@ READINGS = 6
 class Calibrator:
     def __init__(self, instrument: Instrument) -> None:
         self._instrument = instrument
-        self._board_id = instrument.sensor.board.identity.board_id
+        self._board_id = instrument.sensor.board_id
         self._stores = instrument.studio is None
         self._captures: list[tuple[Floats, Reference]] = []
         # Whether a stored calibration is at stake that the present captures did not make.
@@ -31,12 +31,15 @@ class Calibrator:
         if self.would_replace and not replace:
             raise InputError("this board has a stored calibration; tick the box to replace it")
         captures = [*self._captures, (self._measure(), reference)]
-        calibration = calibrate(self._instrument.sensor.board.chip, captures)
-        self._instrument.set_calibration(calibration)
-        self._captures, self.would_replace = captures, False
-        if not self._stores:
-            return calibration.report()
-        return [*calibration.report(), f"stored in {calibration_store.save(self._board_id, calibration)}"]
+        calibration = calibrate(self._instrument.sensor.chip, captures)
+        report = calibration.report()
+        with self._instrument.changing():
+            self._instrument.check_not_recording()
+            if self._stores:  # first, so that a failure to store it changes nothing
+                report.append(f"stored in {calibration_store.save(self._board_id, calibration)}")
+            self._instrument.set_calibration("stored" if self._stores else calibration)
+            self._captures, self.would_replace = captures, False
+        return report
 
     def clear(self) -> list[str]:
         self._instrument.set_calibration(None)
@@ -46,13 +49,13 @@ class Calibrator:
 
     def _has_stored(self) -> bool:
         try:
-            return self._stores and bool(
-                calibration_store.load(self._board_id, self._instrument.sensor.board.chip)
-            )
+            return self._stores and bool(calibration_store.load(self._board_id, self._instrument.sensor.chip))
         except InputError:  # damaged, or from a later version
             return True
 
     def _measure(self) -> Floats:
+        from whitepoint.calibrating import usable_counts
+
         instrument = self._instrument
         instrument.check_not_recording()
         instrument.face("incident")
@@ -60,10 +63,11 @@ class Calibrator:
             revision = instrument.revision
             samples = [instrument.next_sample() for _ in range(1 + READINGS)][1:]  # the first began too early
         finally:
-            instrument.face(instrument.sensor.estimator.mode)
+            instrument.face(instrument.mode)
         if any(sample.revision != revision for sample in samples):
             raise CalibrationError("the studio changed during the measurement; try again")
-        for sample in samples:
-            if sample.light.status in ("dark", "clipped", "unsteady"):
-                raise CalibrationError(f"a reading was {sample.light.status}; use a steady, moderate light")
-        return np.array([sample.light.reading.basic_counts for sample in samples])
+        return usable_counts(
+            np.array([sample.reading.basic_counts for sample in samples]),
+            np.array([sample.reading.exposure for sample in samples], float),
+            np.array([sample.reading.trouble or "ok" for sample in samples]),
+        )

@@ -1,32 +1,41 @@
-"""Whether the casts and differences on the page can be seen, normally and by the person with a profile."""
+"""Whether the casts and differences on the page can be seen, normally and by the person whom a tab names."""
 
 from typing import Any
 
 from whitepoint import vision
 from whitepoint.arrays import Floats
+from whitepoint.demo.owner import is_owner
 from whitepoint.errors import InputError
 from whitepoint.estimation.light import Light
 from whitepoint.vision.colours import D65
 
+_PRIVATE = "Profiles are private. To use yours, open the whole address that the command printed."
+_NOBODY = "Take the test, or choose a person, to see personal figures and to use the Recolour switch."
+
+
+def people() -> list[str]:
+    """Those with a profile, newest first, if the present request may know."""
+    return [person.name for person in vision.people() if person.profile] if is_owner() else []
+
 
 class Perception:
-    def __init__(self, profile_name: str | None = None) -> None:
-        """Uses the named profile, which must exist, or else the newest."""
-        self._name = profile_name
-        self.profile = vision.stored_profile(profile_name) if profile_name else None
+    """Made for one request, so that a name and the figures under it come from one reading of one profile."""
 
-    def reload(self) -> dict[str, Any]:
-        """Look for a new result, and describe it."""
-        try:
-            self.profile = vision.stored_profile(self._name)
-        except InputError as error:
-            self.profile = None
-            return {"note": str(error)}
-        if self.profile is None:
-            return {"note": "Take the test to see your own figures and to use the Recolour switch."}
-        profile = self.profile
+    def __init__(self, name: str | None) -> None:
+        self.profile: vision.Profile | None = None
+        self.note = _NOBODY if is_owner() else _PRIVATE
+        if name and is_owner():
+            try:
+                self.profile = vision.stored_profile(name)
+            except InputError as error:
+                self.note = f"No figures: {error}."
+
+    def describe(self) -> dict[str, Any]:
+        if (profile := self.profile) is None:
+            return {"note": self.note}
         return {
             "name": profile.name,
+            "created": profile.created,
             "note": profile.headline,
             "needs_recolouring": profile.needs_recolouring,
         }
@@ -38,15 +47,6 @@ class Perception:
 
     def difference(self, what: str, light: Light | None, other: Light | Floats = D65) -> dict[str, Any]:
         return _row(what, None if light is None else vision.visibility(light, other, self.profile))
-
-
-class VisitorPerception(Perception):
-    """For a browser that is not known to be the owner's: normal vision only."""
-
-    def reload(self) -> dict[str, Any]:
-        return {
-            "note": "Profiles are private. To use yours, open the whole address that the command printed."
-        }
 
 
 def _row(what: str, seen: "vision.Visibility | None") -> dict[str, Any]:

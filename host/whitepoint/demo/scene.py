@@ -8,9 +8,11 @@ from PIL import Image
 
 from whitepoint.arrays import Floats
 from whitepoint.spectra.grid import VISIBLE
+from whitepoint.spectra.surfaces import colour_checker
 
 ASSETS = Path(__file__).parent / "assets"
 WALL = "wall"
+SOOT = "soot"  # reflects nothing; mixed in, it darkens a pigment
 # Shading is stored in 8 bits, as the square root of its share of this.
 BRIGHTEST = 2.0
 
@@ -18,8 +20,7 @@ BRIGHTEST = 2.0
 class Scene:
     """Radiance is linear in the shading layers, so pixels of one material need one small matrix."""
 
-    def __init__(self, reflectances: dict[str, Floats], folder: Path = ASSETS) -> None:
-        self._reflectances = reflectances
+    def __init__(self, folder: Path = ASSETS) -> None:
         with np.load(folder / "materials.npz") as stored:
             self._pigments, self._bounces = list(stored["pigments"]), list(stored["bounces"])
             self._recipes = stored["recipes"] / stored["recipes"].sum(1, keepdims=True)
@@ -56,6 +57,6 @@ class Scene:
 
     def _spectra(self, paint: Floats) -> tuple[Floats, Floats]:
         """Each material's reflectance, and the tint of each path by which light reaches it."""
-        known = {**self._reflectances, WALL: paint}
+        known = {**colour_checker(), SOOT: np.zeros_like(paint), WALL: paint}
         own = self._recipes @ np.array([known[name] for name in self._pigments])
         return own, np.array([np.ones_like(paint), *(known[name] for name in self._bounces)])

@@ -5,91 +5,80 @@ from typing import Any
 
 import numpy as np
 
-from whitepoint.arrays import Floats
-from whitepoint.chips import CHANNELS, CHIPS
-from whitepoint.demo.catalogue import tables
+from whitepoint.chips import CHIPS
 from whitepoint.demo.instrument import Instrument
 from whitepoint.demo.perception import Perception
-from whitepoint.demo.studio import MOST_LUX, Studio, camera_white, developing_matrix
+from whitepoint.demo.scores import studio_views
+from whitepoint.demo.studio import MOST_LUX, Studio
+from whitepoint.device.reading import Reading
 from whitepoint.errors import InputError
-from whitepoint.estimation.camera import TYPICAL_CAMERA
-from whitepoint.estimation.light import Light, Status
+from whitepoint.estimation.light import Light
+from whitepoint.formats.quantities import QUALITY, Readout, readouts, why_no_index
+from whitepoint.integrations.chromaticity import interval_outline_xy, locus_xy
 from whitepoint.integrations.gels import difference
-from whitepoint.spectra.grid import VISIBLE, VISIBLE_NM, angle_deg
+from whitepoint.spectra.grid import VISIBLE_NM
+from whitepoint.spectra.observer import observer
+from whitepoint.spectra.standard_tables import standard_table
 
 Fields = dict[str, Any]
-CAST_NAMES = {
-    "uncorrected": "Uncorrected cast",
-    "grey_world": "Grey world's cast",
-    "ours": "whitepoint's cast",
-}
+CAST_NAMES = {"uncorrected": "Uncorrected", "grey_world": "Grey world", "ours": "whitepoint"}
+_LOCUS_K = 1e6 / np.arange(25.0, 801, 5)
 
 
 def describe_setup(instrument: Instrument) -> Fields:
-    chip, studio, stored = instrument.sensor.board.chip, instrument.studio, tables()
-    cones_to_srgb = stored["xyz_to_srgb"] @ np.linalg.inv(stored["xyz_to_cones"])
+    chip, studio = CHIPS[instrument.sensor.chip], instrument.studio
     return {
-        **{name: stored[name].tolist() for name in ("xyz_to_srgb", "xyz_to_cones", "locus_k", "locus_xy")},
-        "cones_to_srgb": cones_to_srgb.tolist(),
-        "srgb_to_cones": np.linalg.inv(cones_to_srgb).tolist(),
+        "xyz_to_srgb": standard_table("xyz_to_srgb").tolist(),
+        "locus_k": _LOCUS_K.tolist(),
+        "locus_xy": locus_xy(_LOCUS_K).tolist(),
         "wavelengths_nm": VISIBLE_NM.tolist(),
-        "observer": stored["observer"].T.tolist(),
-        "channels": CHANNELS[chip],
-        "centres_nm": list(CHIPS[chip].centres_nm.values()),
+        "observer": observer().T.tolist(),
+        "channels": list(chip.centres_nm),
+        "centres_nm": list(chip.centres_nm.values()),
         "most_lux": MOST_LUX,
         "frame": studio and {"width": studio.scene.width, "height": studio.scene.height},
     }
 
 
 def describe_state(instrument: Instrument, perception: Perception) -> Fields:
-    latest, estimator = instrument.light, instrument.sensor.estimator
-    light = latest if latest and latest.xy else None
+    sample, recorder = instrument.sample, instrument.recorder
+    light = sample.light if sample and sample.light.xy else None
     if instrument.studio:
-        studio, casts = _describe_studio(instrument, instrument.studio)
-        rows = [perception.cast(CAST_NAMES[view], cast) for view, cast in casts.items()]
+        studio, rows = _describe_studio(instrument, instrument.studio, perception)
     else:
         studio, rows = None, [perception.difference("Against D65", light)]
-    if instrument.reference:
-        rows.append(perception.difference("Against reference", light, instrument.reference))
-    silence = "disconnected" if instrument.connection_problem else "starting"
+    if reference := instrument.references.get(instrument.mode):
+        rows.append(perception.difference("Against reference", light, reference.light))
+    silence = "disconnected" if instrument.connection_problem else "measuring"
     return {
         "version": instrument.version,
-        "status": latest.status if latest else silence,
+        "status": sample.light.status if sample else silence,
         "problem": instrument.connection_problem,
-        "mode": estimator.mode,
-        "calibrated": estimator.calibration is not None,
+        "mode": instrument.mode,
+        "use": instrument.use,
+        "calibrated": instrument.sensor.estimator.calibration is not None,
         "smooth": instrument.smooth,
         "gel_maker": instrument.gel_maker,
-        "recorded": instrument.recording.count if instrument.recording else None,
-        "recording_problem": instrument.recording_problem,
-        "reading": latest
-        and {
-            "counts": latest.reading.counts.tolist(),
-            "gain": latest.reading.gain,
-            "integration_ms": latest.reading.integration_ms,
-            "flicker_hz": instrument.flicker.hz,
-        },
+        "recorded": recorder.running.count if recorder.running else None,
+        "recording_problem": recorder.problem,
+        "reading": sample and _describe_reading(sample.reading),
         "light": light and _describe_estimate(light, instrument),
-        "reference": instrument.reference
-        and _describe_reference(instrument.reference, light, instrument.gel_maker),
+        "reference": reference and _describe_reference(reference.light, light, instrument.gel_maker),
+        "reference_modes": list(instrument.references),
         "studio": studio,
+        "person": perception.describe(),
         "visibility": rows,
     }
 
 
-def bound_outline_xy(spectrum: Floats, bound_deg: float, corners: int = 40) -> Floats:
-    """The chromaticities of smooth changes to a spectrum that turn the camera's white point by an angle."""
-    bends = spectrum * np.vander(np.linspace(-1, 1, len(spectrum)), 3).T
-    to_camera, to_xyz = (tables()[curves] @ bends.T for curves in ("sensitivities", "observer"))
-    white = camera_white(spectrum)
-    across = np.linalg.svd(white[None])[2][1:]
-    turn = np.linspace(0, 2 * np.pi, corners + 1)
-    cone = (
-        white / np.linalg.norm(white)
-        + np.tan(np.radians(bound_deg)) * np.c_[np.cos(turn), np.sin(turn)] @ across
-    )
-    xyz = cone @ (to_xyz @ np.linalg.pinv(to_camera)).T
-    return xyz[:, :2] / xyz.sum(1, keepdims=True)
+def _describe_reading(reading: Reading) -> Fields:
+    """JSON has no NaN, which is what a foreign sketch's missing channels hold."""
+    exposure = reading.exposure and f"gain {reading.gain:g}× · {reading.integration_ms:.3g} ms"
+    return {
+        "counts": [count if np.isfinite(count) else None for count in reading.counts.tolist()],
+        "exposure": exposure or "",
+        "flicker": reading.flicker_text,
+    }
 
 
 def _describe_light(light: Light) -> Fields:
@@ -103,45 +92,42 @@ def _describe_light(light: Light) -> Fields:
 
 def _describe_estimate(light: Light, instrument: Instrument) -> Fields:
     return _describe_light(light) | {
-        "tint": light.duv and light.duv * float(tables()["tint_per_duv"]),
-        "lux": light.lux_at_sensor,
-        "gains": light.gains(instrument.camera),
-        "uncertainty_deg": light.uncertainty_deg,
-        "bound_xy": bound_outline_xy(np.asarray(light.spectrum), light.uncertainty_deg or 0).tolist(),
+        "figures": _by_name(readouts(light, instrument.camera, [QUALITY])),
+        "why_no_index": why_no_index(light),
+        "interval_xy": interval_outline_xy(light).tolist(),
     }
 
 
 def _describe_reference(reference: Light, light: Light | None, maker: str) -> Fields:
+    described = _describe_light(reference) | {"figures": _by_name(readouts(reference))}
     try:
-        found = {"difference": light and asdict(difference(light, reference, maker))}
+        found = difference(light, reference, maker).readouts() if light else []
     except InputError as error:
-        return _describe_light(reference) | {"problem": str(error)}
-    return _describe_light(reference) | found
+        found = [Readout("gels", "Gels", f"none: {error}")]
+    return described | {"difference": _by_name(found)}
 
 
-def _describe_studio(instrument: Instrument, studio: Studio) -> tuple[Fields, dict[str, Floats | None]]:
-    """Also each view's rendering of a grey card, in linear sRGB."""
-    arrangement, sample, held = studio.arrangement, instrument.sample, instrument.last_answer
-    observer, spectrum = tables()["observer"], arrangement.light[VISIBLE]
-    spectrum = spectrum / (observer[1] @ spectrum)
-    truth = Light(instrument.sensor.estimator.model_info, Status.OK, spectrum)
-    true_white = camera_white(spectrum)
-    whites = {"uncorrected": camera_white(tables()["daylight"]), "grey_world": studio.grey_world(arrangement)}
-    whites["ours"] = np.array(held.white_point(TYPICAL_CAMERA)) if held else whites["uncorrected"]
-    matrices = {view: developing_matrix(white, true_white, arrangement.lux) for view, white in whites.items()}
-    # An estimate is scored only against the light that it was measured in.
-    measuring = sample is None or sample.revision != studio.revision
-    scored = dict.fromkeys(whites, arrangement.lux > 0)
-    scored["ours"] &= not measuring and instrument.light is held
+def _by_name(figures: list[Readout]) -> Fields:
+    return {figure.name: asdict(figure) for figure in figures}
+
+
+def _describe_studio(
+    instrument: Instrument, studio: Studio, perception: Perception
+) -> tuple[Fields, list[Fields]]:
+    """Also the rows that say how visible each view's cast is."""
+    arrangement, sample = studio.arrangement, instrument.sample
+    views, basis = studio_views(instrument, studio)
+    casts = {name: perception.cast(CAST_NAMES[name], view.grey_rgb) for name, view in views.items()}
+    comparable = all(cast["normal"] is not None for cast in casts.values())
     fields = {
         "settings": asdict(arrangement),
-        "revision": studio.revision,
         "picture": {name: getattr(arrangement, name) for name in ("lamp", "second_lamp", "mix", "paint")},
-        "measuring": measuring,
-        "truth": _describe_light(truth) if arrangement.lux else None,
-        "matrices": {view: matrix.tolist() for view, matrix in matrices.items()},
-        "errors_deg": {
-            view: float(angle_deg(whites[view], true_white)) if scored[view] else None for view in whites
-        },
+        "measuring": sample is None or sample.revision != studio.revision,
+        "truth": _describe_light(Light.from_spectrum(arrangement.light)) if arrangement.lux else None,
+        "basis": basis,
+        "matrices": {name: view.matrix.tolist() for name, view in views.items()},
+        "errors_deg": {name: view.error_deg for name, view in views.items()},
+        # By what is seen: equal angles in the camera's space can be unequal casts.
+        "closest": min(casts, key=lambda name: casts[name]["normal"]) if comparable else None,
     }
-    return fields, {view: matrices[view] @ true_white if scored[view] else None for view in whites}
+    return fields, list(casts.values())

@@ -1,23 +1,27 @@
 """The virtual studio: a lamp lights the still life, and the virtual sensor sees the result."""
 
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
 from whitepoint.arrays import Floats
-from whitepoint.demo.catalogue import LAMPS, PAINTS, stored_spectra, tables
+from whitepoint.demo.camera import camera_white
+from whitepoint.demo.catalogue import LAMPS, PAINTS, one_lux_of
 from whitepoint.demo.scene import Scene
 from whitepoint.errors import InputError
+from whitepoint.estimation.pictures import thumbnail
 from whitepoint.sim.virtual.port import VirtualPort
+from whitepoint.sim.virtual.setup import Lamp
 from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM
+from whitepoint.spectra.observer import default_sensitivities
+from whitepoint.spectra.surfaces import colour_checker
 
 MOST_LUX = 1e8  # far past sunlight, which the chip takes without clipping
 # The camera's automatic exposure copes between these levels; outside them the picture dims or burns out.
 EXPOSED_LUX = (100.0, 1e5)
 MOST_OVEREXPOSURE = 8.0
-WHITE_LEVEL = 0.9  # leaves a little room for highlights
 
 
 @dataclass(frozen=True)
@@ -49,31 +53,37 @@ class Arrangement:
     @cached_property
     def light(self) -> Floats:
         """The lamps together, in W/m²/nm for one lux."""
-        lamps = stored_spectra("lamp")
-        return (1 - self.mix) * lamps[self.lamp] + self.mix * lamps[self.second_lamp]
+        return (1 - self.mix) * one_lux_of(self.lamp) + self.mix * one_lux_of(self.second_lamp)
 
     @property
     def wall(self) -> Floats:
-        return stored_spectra("reflectance")[PAINTS[self.paint]]
+        return colour_checker()[PAINTS[self.paint]]
+
+    @property
+    def pictured(self) -> "Arrangement":
+        """With only what decides the photograph's colours."""
+        return Arrangement(self.lamp, self.second_lamp, self.mix, paint=self.paint)
+
+    @property
+    def exposure(self) -> float:
+        """The picture's brightness; 1 where the camera's automatic exposure copes."""
+        return min(float(self.lux / np.clip(self.lux, *EXPOSED_LUX)) ** 0.5, MOST_OVEREXPOSURE)
 
     @property
     def light_name(self) -> str:
         second = f" with {self.mix:.0%} {LAMPS[self.second_lamp].label}" if self.mix else ""
         return LAMPS[self.lamp].label + second
 
-    @property
-    def flicker_hz(self) -> int:
-        """That of the stronger lamp."""
-        return LAMPS[self.second_lamp if self.mix > 0.5 else self.lamp].flicker_hz
-
 
 class Studio:
     def __init__(self, url: str) -> None:
         self.port = VirtualPort(url, np.zeros(len(WAVELENGTHS_NM)))
-        self.scene = Scene(stored_spectra("reflectance"))
+        self.scene = Scene()
         self.arrangement = Arrangement()
         self.revision = 0  # counts the changes in what the sensor sees
         self._mode = "scene"
+        # The page and the estimator ask for the same picture, and ask again until it changes.
+        self._photograph, self._thumbnail = lru_cache(1)(self._relight), lru_cache(2)(self._shrink)
         self._shine()
 
     def arrange(self, changes: dict[str, Any]) -> None:
@@ -88,31 +98,30 @@ class Studio:
         self._shine()
 
     def photograph(self, arrangement: Arrangement) -> Floats:
-        return self.scene.photograph(arrangement.light, arrangement.wall, tables()["sensitivities"])
+        """Linear raw values before exposure, (height, width, 3)."""
+        return self._photograph(arrangement.pictured)
+
+    def thumbnail(self, arrangement: Arrangement) -> Floats:
+        """What the estimator gets of the photograph. With the dimmer at either end it is all masked."""
+        return self._thumbnail(arrangement.pictured) * (0 < arrangement.exposure <= 1)
 
     def grey_world(self, arrangement: Arrangement) -> Floats:
         """The mean of the photograph, as (r, 1, b)."""
-        return camera_white(self._reflected(arrangement)[VISIBLE])
+        return camera_white((arrangement.light * self.scene.mean_reflectance(arrangement.wall))[VISIBLE])
 
-    def _reflected(self, arrangement: Arrangement) -> Floats:
-        return arrangement.light * self.scene.mean_reflectance(arrangement.wall)
+    def _relight(self, arrangement: Arrangement) -> Floats:
+        return self.scene.photograph(arrangement.light, arrangement.wall, default_sensitivities())
+
+    def _shrink(self, arrangement: Arrangement) -> Floats:
+        return thumbnail(self._photograph(arrangement))
 
     def _shine(self) -> None:
         now = self.arrangement
-        seen = now.light if self._mode == "incident" else self._reflected(now)
-        self.port.set_irradiance(now.lux * seen, now.flicker_hz)
+        seen = now.lux * (self.scene.mean_reflectance(now.wall) if self._mode == "scene" else 1)
+        self.port.set_lamps(
+            [
+                Lamp(seen * share * one_lux_of(name), *LAMPS[name].flicker)
+                for name, share in ((now.lamp, 1 - now.mix), (now.second_lamp, now.mix))
+            ]
+        )
         self.revision += 1
-
-
-def camera_white(visible_spectrum: Floats) -> Floats:
-    rgb = tables()["sensitivities"] @ visible_spectrum
-    return rgb / rgb[1]
-
-
-def developing_matrix(assumed_white: Floats, true_white: Floats, lux: float) -> Floats:
-    """From raw values to linear sRGB. Whatever the balance, a white card comes out equally bright."""
-    matrix = tables()["camera_to_srgb"] / assumed_white
-    luminance = np.linalg.inv(tables()["xyz_to_srgb"])[1] @ (matrix @ true_white).clip(0)
-    return (
-        matrix * WHITE_LEVEL / luminance * min((lux / np.clip(lux, *EXPOSED_LUX)) ** 0.5, MOST_OVEREXPOSURE)
-    )

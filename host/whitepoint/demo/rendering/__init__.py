@@ -1,1 +1,1 @@
-"""Builds the files in ../assets. The demo itself only relights them, and never imports this package."""
+"""Bakes the files in ../assets. The demo only relights them, so this package is not in the wheel."""

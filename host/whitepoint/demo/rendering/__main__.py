@@ -1,14 +1,11 @@
-"""Rebuilds the demo's assets: python -m whitepoint.demo.rendering"""
+"""Traces the still life again, which takes minutes: python -m whitepoint.demo.rendering"""
 
 from pathlib import Path
 
-import click
 import numpy as np
 from PIL import Image
 
-from whitepoint.demo.catalogue import TABLES
 from whitepoint.demo.rendering import still_life
-from whitepoint.demo.rendering.tables import compute_tables
 from whitepoint.demo.rendering.tracer import Tracer
 from whitepoint.demo.scene import ASSETS, BRIGHTEST
 
@@ -33,14 +30,5 @@ def bake_scene(folder: Path, width: int, samples: int) -> None:
     )
 
 
-@click.command(epilog="Example: python -m whitepoint.demo.rendering --scene")
-@click.option("--scene", is_flag=True, help="Also trace the still life again, which takes minutes.")
-def rebuild(scene: bool) -> None:
-    """Rebuild the demo's tables of spectra."""
-    np.savez_compressed(TABLES, allow_pickle=False, **compute_tables())
-    if scene:
-        bake_scene(ASSETS, width=900, samples=16)
-
-
 if __name__ == "__main__":
-    rebuild()
+    bake_scene(ASSETS, width=900, samples=16)

@@ -10,12 +10,11 @@ from scipy.ndimage import map_coordinates
 
 from whitepoint.arrays import Floats
 from whitepoint.demo.rendering.shapes import Finish, Solid, World, box, column, lathe, leaf, rod
-from whitepoint.demo.scene import WALL
+from whitepoint.demo.scene import SOOT, WALL
 from whitepoint.spectra.surfaces import colour_checker
 
 PATCHES = list(colour_checker())
 WHITE, GREY, CHARCOAL, BLACK = PATCHES[18], PATCHES[21], PATCHES[22], PATCHES[23]
-SOOT = "soot"  # reflects nothing; mixed in, it darkens a pigment
 PIGMENTS = [WALL, *PATCHES, SOOT]
 BOUNCES = [WALL, "dark skin", "light skin", WHITE, CHARCOAL, "orange", "yellow", "red", "foliage"]
 _LATTICE = np.random.default_rng(1).random((32, 32, 32), np.float32)

@@ -5,6 +5,7 @@ import { byId, write } from "./dom.js";
 
 const dialog = byId("calibration-dialog");
 const form = dialog.querySelector("form");
+const { spectrum: file, which } = form.elements; // the studio needs neither
 
 function report(text, isTable = false) {
   write("calibration-report", text);
@@ -15,13 +16,37 @@ async function calibrate(options) {
   if (form.ariaBusy === "true") return;
   form.ariaBusy = "true";
   try {
-    const { lines } = await (await request("calibration", options)).json();
+    const { lines } = await request("calibration", options);
     report(lines.join("\n"), lines.length > 1);
     form.reset();
+    if (file) offerSpectra([]);
   } catch (error) {
-    report(`Not calibrated: ${error.message}`);
+    report(`The calibration is unchanged: ${error.message}`);
   }
   form.ariaBusy = "false";
+}
+
+function offerSpectra(names) {
+  which.replaceChildren(...(names.length > 1 ? names : []).map((name) => new Option(name, name)));
+  which.parentElement.hidden = names.length < 2;
+  byId("remove-file").hidden = !file.files.length;
+}
+
+if (file) {
+  file.onchange = async () => {
+    const [chosen] = file.files;
+    offerSpectra([]);
+    report("");
+    if (!chosen) return;
+    const { names = [], message = "" } = await request("spectra", { method: "POST", body: new FormData(form) }).catch((error) => error);
+    if (chosen !== file.files[0]) return;
+    offerSpectra(names);
+    report(message);
+  };
+  byId("remove-file").onclick = () => {
+    file.value = "";
+    file.onchange();
+  };
 }
 
 byId("calibrate").onclick = () => dialog.showModal();

@@ -30,7 +30,7 @@ export function drawChannels(setup, reading) {
   });
   plot.line([[0, 0], [channels.length, 0]], "grid");
   if (!reading) plot.empty("No reading");
-  plot.describe(reading ? `Counts: ${order.map((index) => `${channels[index]} ${reading.counts[index].toFixed(0)}`).join(", ")}` : "No reading");
+  plot.describe(reading ? `Counts: ${order.map((index) => `${channels[index]} ${reading.counts[index]?.toFixed(0) ?? "absent"}`).join(", ")}` : "No reading");
 }
 
 export function drawSpectrum(setup, light, truth) {

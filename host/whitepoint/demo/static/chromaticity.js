@@ -45,7 +45,7 @@ export function drawChromaticity(setup, light, truth, reference) {
   const mark = ({ xy }, shape) => plot.add("path", { d: `M${plot.x(xy[0])} ${plot.y(xy[1])}${shape}` });
   if (reference) mark(reference, "m0-6 6 6-6 6-6-6z");
   if (light) {
-    plot.line(light.bound_xy, "bound");
+    plot.line(light.interval_xy, "bound");
     plot.add("circle", { cx: plot.x(light.xy[0]), cy: plot.y(light.xy[1]), r: 3, fill: "#fff", stroke: "#000" });
   }
   if (truth) mark(truth, "m-5 0h10m-5-5v10");

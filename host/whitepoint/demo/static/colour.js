@@ -1,7 +1,6 @@
 // The little colour arithmetic that has to happen beside the pixels.
 
-export const apply = (matrix, vector) => matrix.map((row) => row[0] * vector[0] + row[1] * vector[1] + row[2] * vector[2]);
-export const multiply = (a, b) => a.map((row) => b.map((_, j) => row[0] * b[0][j] + row[1] * b[1][j] + row[2] * b[2][j]));
+const apply = (matrix, vector) => matrix.map((row) => row[0] * vector[0] + row[1] * vector[1] + row[2] * vector[2]);
 export const diagonal = ([a, b, c]) => [[a, 0, 0], [0, b, 0], [0, 0, c]];
 export const xyzOf = ([x, y]) => [x / y, 1, (1 - x - y) / y];
 

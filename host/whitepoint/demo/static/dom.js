@@ -11,6 +11,16 @@ export function write(id, text) {
   if (byId(id).textContent !== text) byId(id).textContent = text;
 }
 
+// Setting a list to the value that it has would close it.
+export function choose(input, value) {
+  if (input.value !== String(value)) input.value = value;
+}
+
+// The second half of a double click would undo or repeat the first.
+export function onSingleClick(id, action) {
+  byId(id).onclick = ({ detail }) => detail > 1 || action();
+}
+
 export function announce(text, { download = false } = {}) {
   const [words, link] = byId("message").children;
   byId("message").hidden = !text;
@@ -25,6 +35,6 @@ export function signed(value, digits) {
   return (Number(size) === 0 ? "" : value < 0 ? "−" : "+") + size;
 }
 
-export const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;
-export const kelvin = (value) => `${Math.round(value / 10) * 10} K`;
-export const lux = (value) => `${value.toLocaleString("en", { maximumSignificantDigits: 2 })} lx`;
+export const sentence = (text) => `${text.replace(/^(?!whitepoint)./, (first) => first.toUpperCase())}.`;
+export const kelvin = (value) => `${Math.round(value)} K`;
+export const lux = (value) => `${value.toLocaleString("en", { maximumSignificantDigits: 2 })} lux`;

@@ -1,74 +1,62 @@
 // The live page: waits for each new state from the server, and hands it to the panels.
 
-import { get, send } from "./api.js";
+import { NO_ANSWER, request } from "./api.js";
 import { showCalibration } from "./calibration.js";
 import { drawChannels, drawHistory, drawSpectrum } from "./charts.js";
 import { drawChromaticity } from "./chromaticity.js";
-import { announce, byId, reportingErrors, write } from "./dom.js";
-import { showProfile, showVisibility } from "./perception.js";
+import { showControls } from "./controls.js";
+import { chosenName, listPeople, showPerception } from "./perception.js";
 import { showFigures, showReference, showStatus } from "./readout.js";
 import { startStudio } from "./studio.js";
 import { startWebcam } from "./webcam.js";
 
 const RETRY_MS = 1000;
-const setup = await get("setup");
-const showPictures = (byId("studio") ? startStudio : startWebcam)(setup);
-let state = null;
-let settingsShown = "";
-showProfile(setup.profile);
+const PATIENCE_MS = 15000; // a running server answers within a second, even with no news
 
-function show() {
-  const { light, reading, studio, reference, recorded } = state;
-  showStatus(state.status, state.problem);
+// A state with every measurement taken out, for when no new one comes.
+const stale = (state, problem) => ({
+  ...state,
+  stale: true,
+  version: -1,
+  status: problem === NO_ANSWER ? "stopped" : "failed",
+  problem,
+  light: null,
+  reading: null,
+  recorded: null,
+  reference: state.reference && { ...state.reference, difference: {} },
+  studio: state.studio && { ...state.studio, truth: null, measuring: false, basis: "held", errors_deg: {}, closest: null },
+  visibility: state.visibility.map(({ what }) => ({ what, normal: null, personal: null, sentence: "" })),
+});
+
+const [setup] = await Promise.all([request("setup"), listPeople()]);
+const showPictures = (setup.frame ? startStudio : startWebcam)(setup);
+
+function show(state) {
+  const { light, reading, studio, reference } = state;
+  showPictures(state);
+  showStatus(state);
   showFigures(state);
   showReference(state);
+  showControls(state);
   showCalibration(state);
-  showVisibility(state.visibility);
+  showPerception(state);
   drawChannels(setup, reading);
   drawSpectrum(setup, light, studio?.truth);
   drawChromaticity(setup, light, studio?.truth, reference);
   drawHistory(light);
-  write("record", recorded === null ? "Record" : `■ Stop (${recorded})`);
-  byId("record").classList.toggle("recording", recorded !== null);
-  const settings = [state.mode, state.smooth, state.gel_maker];
-  if (settingsShown !== String(settings)) {
-    settingsShown = String(settings);
-    byId("mode").querySelector(`[value=${state.mode}]`).checked = true;
-    byId("smooth").checked = state.smooth;
-    byId("gel-maker").value = state.gel_maker;
-  }
 }
 
-const change = reportingErrors((fields) => send("PATCH", "settings", fields).catch((error) => {
-  settingsShown = ""; // puts the refused control back
-  throw error;
-}));
-byId("mode").onchange = ({ target }) => change({ mode: target.value });
-byId("smooth").onchange = ({ target }) => change({ smooth: target.checked });
-byId("gel-maker").onchange = ({ target }) => change({ gel_maker: target.value });
-byId("store-reference").onclick = reportingErrors(() => send("PUT", "reference"));
-byId("clear-reference").onclick = reportingErrors(() => send("DELETE", "reference"));
-byId("message").querySelector("button").onclick = () => announce("");
-byId("record").onclick = reportingErrors(async () => {
-  if (state.recorded === null) return send("POST", "recording");
-  const { readings, path } = await send("DELETE", "recording");
-  announce(`Saved ${readings} readings in ${path}`, { download: true });
-});
-
-for (;;) {
-  const next = await get(`state?after=${state?.version ?? -1}`).catch(() => null);
-  // Another run of the command may have another board.
-  if (next && next.run !== setup.run) location.reload();
-  if (next?.run === setup.run) {
-    if (next.recording_problem && next.recording_problem !== state?.recording_problem) announce(next.recording_problem);
-    state = next;
-    showPictures(state);
-    show();
-  } else {
-    if (state) {
-      state = { ...state, status: "stopped", problem: "", light: null, reading: null, version: -1 };
-      show();
-    }
+for (let state = null; ; ) {
+  const askedFor = chosenName();
+  const query = new URLSearchParams({ after: state?.version ?? -1, profile: askedFor });
+  try {
+    state = { ...(await request(`state?${query}`, { signal: AbortSignal.timeout(PATIENCE_MS) })), askedFor };
+  } catch (error) {
+    if (state) show((state = stale(state, error.message)));
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    continue;
   }
+  if (state.run !== setup.run) break; // another run of the command may have another board
+  show(state);
 }
+location.reload();

@@ -1,32 +1,74 @@
-// What the person with the stored colour-vision profile can see, and the two switches.
+// Whose colour vision this tab shows, what they can see, and the two switches.
+// The name is kept in the tab's address, so that neither a reload nor another tab can change it.
 
-import { newestOnly, request } from "./api.js";
+import { bytes, newestOnly, request } from "./api.js";
 import { byId, element, reportingErrors, write } from "./dom.js";
 import { setTables } from "./views.js";
 
 const SWITCHES = ["recolour", "simulate"]; // in the order in which they apply
-const tables = new Map();
+const chooser = byId("person-choice");
+let profile = { id: "", tables: new Map() };
+
+export const chosenName = () => new URLSearchParams(location.search).get("profile") ?? "";
+
+function chooseName(name) {
+  const address = new URL(location);
+  address.searchParams.set("profile", name);
+  history.replaceState(null, "", address);
+}
+
+export async function listPeople() {
+  const { names } = await request("people");
+  if (names.length && !new URLSearchParams(location.search).has("profile")) chooseName(names[0]);
+  // Stored names are the same in any letter case.
+  const chosen = names.find((name) => name.toLowerCase() === chosenName().toLowerCase()) ?? chosenName();
+  const offered = [...new Set(["", ...names, chosen])];
+  if (JSON.stringify(offered) === JSON.stringify([...chooser.options].map(({ value }) => value))) return;
+  chooser.replaceChildren(...offered.map((name) => new Option(name || "Nobody", name, false, name === chosen)));
+  chooser.parentElement.hidden = offered.length < 2;
+}
+
+// A test may have been finished in another tab. A stopped server is reported by the next poll.
+addEventListener("focus", () => listPeople().catch(() => {}));
+
+chooser.onchange = () => {
+  chooseName(chooser.value);
+  showPerson({ note: "" });
+  for (const row of byId("visibility").tBodies[0].rows) row.title = row.lastChild.textContent = "";
+};
 
 const applySwitches = newestOnly(reportingErrors(async () => {
-  const wanted = SWITCHES.filter((id) => byId(id).checked);
-  for (const id of wanted.filter((id) => !tables.has(id))) {
-    tables.set(id, new Uint8Array(await (await request(`table/${id}`)).arrayBuffer()));
+  const { name, tables } = profile;
+  const wanted = () => SWITCHES.filter((id) => byId(id).checked);
+  try {
+    for (const id of wanted().filter((id) => !tables.has(id))) {
+      tables.set(id, new Uint8Array(await bytes(`table/${id}?${new URLSearchParams({ profile: name })}`)));
+    }
+  } catch (error) {
+    for (const id of wanted()) byId(id).checked = tables.has(id);
+    throw error;
+  } finally {
+    setTables(wanted().map((id) => profile.tables.get(id)).filter(Boolean));
   }
-  setTables(wanted.map((id) => tables.get(id)));
 }));
 for (const id of SWITCHES) byId(id).onchange = applySwitches;
 
-export function showProfile({ name = "You", note, needs_recolouring: usable }) {
-  for (const id of SWITCHES) Object.assign(byId(id), { checked: false, disabled: !usable });
-  write("person", name);
+function showPerson({ name = "", created = "", note, needs_recolouring: usable }) {
+  write("person", name && `${name}: `);
   write("vision-note", note);
+  if (profile.id === name + created) return;
+  profile = { id: name + created, name, tables: new Map() };
+  for (const id of SWITCHES) Object.assign(byId(id), { checked: false, disabled: !usable });
+  setTables([]);
 }
 
 // Rounded down, so that "hidden" never reads 1.0.
 const verdict = (steps) => (steps === null ? "–" : `${steps >= 1 ? "visible" : "hidden"} ${(Math.floor(steps * 10) / 10).toFixed(1)}`);
 
-export function showVisibility(rows) {
-  byId("visibility").tBodies[0].replaceChildren(...rows.map(({ what, normal, personal, sentence }) => {
+export function showPerception({ askedFor, person, visibility }) {
+  if (askedFor !== chosenName()) return; // it was on its way when the person was changed
+  showPerson(person);
+  byId("visibility").tBodies[0].replaceChildren(...visibility.map(({ what, normal, personal, sentence }) => {
     const row = Object.assign(element("tr", ""), { title: sentence });
     row.append(Object.assign(element("th", what), { scope: "row" }), element("td", verdict(normal)), element("td", verdict(personal)));
     return row;

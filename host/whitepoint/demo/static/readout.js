@@ -1,61 +1,65 @@
 // The figures, the status and the comparison with the reference light.
 
-import { byId, kelvin, lux, sentence, signed, write } from "./dom.js";
+import { byId, kelvin, sentence, write } from "./dom.js";
 import { cover } from "./views.js";
 
 const TROUBLES = {
-  starting: ["Starting", "Waiting for the first reading."],
+  measuring: ["Measuring"],
   unfamiliar: ["Unfamiliar light", "The estimate is rough."],
+  picture_mismatch: ["Picture left out", "It disagrees with the sensor."],
+  featureless: ["Featureless picture", "It shows too little to estimate from."],
   dark: ["Dark", "Too little light reaches the sensor."],
   clipped: ["Clipped", "Too bright even at the shortest exposure."],
   unsteady: ["Unsteady", "The light changed during the reading."],
+  infrared: ["Infrared", "The sensor sees almost no visible light."],
   invalid: ["Invalid reading", "The board sent values that are not numbers."],
   impossible: ["Impossible reading", "No light gives these counts. Check the sensor and its calibration."],
-  disconnected: ["Disconnected", "Plug the board in again, and the page carries on."],
-  stopped: ["Stopped", "Run “whitepoint demo” again, and the page carries on."],
+  disconnected: ["Disconnected"],
+  stopped: ["Stopped"],
+  failed: ["Failed"],
 };
-// These pass by themselves, so they do not veil the picture.
-const SLIGHT = ["starting", "unfamiliar", "unsteady"];
+// These pass by themselves, or still have an estimate, so they do not veil the picture.
+const SLIGHT = ["unfamiliar", "picture_mismatch", "unsteady"];
 
-const orDash = (value, format) => (value === null || value === undefined ? "–" : format(value));
+// A figure comes in words, as the command line prints it.
+function showFigure(name, { value = "–", spread = "", note = "" } = {}) {
+  write(name, value);
+  write(`${name}-detail`, `${spread} ${note}`.trim());
+}
 
-export function showStatus(status, problem) {
-  const [title, advice] = TROUBLES[status] ?? [];
-  write("status", title ? `▲ ${title}` : "● Live");
-  byId("status").classList.toggle("trouble", Boolean(title));
-  const slight = SLIGHT.includes(status);
-  cover("ours", title, slight ? advice : `${problem ? sentence(problem) : advice} The last good balance is held.`, slight);
+export function showStatus({ status, problem, studio }) {
+  const [title, advice] = TROUBLES[status] ?? (status === "ok" ? [] : [status]);
+  const trouble = Boolean(title) && status !== "measuring";
+  write("status", trouble ? `▲ ${title}` : title ?? "● Live");
+  byId("status").classList.toggle("trouble", trouble);
+  // Nor is a picture veiled that is live without the sensor.
+  const slight = SLIGHT.includes(status) || studio?.basis !== "held";
+  cover("ours", trouble && title, problem ? sentence(problem) : advice, slight);
 }
 
 export function showFigures({ light, reading, studio, mode, calibrated }) {
-  write("cct", light && !light.cct_k ? "No CCT" : orDash(light?.cct_k, kelvin));
+  for (const { dataset: { figure: name, mode: onlyMode } } of document.querySelectorAll("[data-figure]")) {
+    showFigure(name, name === "cct_k" && light && !light.cct_k ? { value: "No CCT" } : light?.figures[name]);
+    byId(name).closest("div").hidden = Boolean(onlyMode) && onlyMode !== mode;
+  }
   write("true-cct", studio?.truth?.cct_k ? `true ${kelvin(studio.truth.cct_k)}` : "");
-  write("duv", orDash(light?.duv, (duv) => signed(duv, 4)));
-  write("tint", orDash(light?.tint, (tint) => signed(tint, 0)));
-  write("bound", orDash(light?.uncertainty_deg, (angle) => `${angle.toFixed(1)}°`));
-  write("level-name", mode === "incident" ? "Illuminance" : "Reflected");
-  write("level", orDash(light?.lux, lux));
-  write("flicker", orDash(light && reading?.flicker_hz, (hz) => (hz ? `${Math.round(hz)} Hz` : "none")));
+  write("flicker", reading?.flicker ?? "–");
   write("calibration", calibrated ? "in use" : "none");
-  write("xy", orDash(light?.xy, (xy) => xy.map((value) => value.toFixed(4)).join(", ")));
-  write("gains", orDash(light?.gains, ([red, , blue]) => `${red.toFixed(3)}, ${blue.toFixed(3)}`));
+  write("exposure", reading?.exposure ?? "");
+  byId("quality").hidden = mode !== "incident";
+  write("why-no-index", light?.why_no_index ? sentence(light.why_no_index) : "");
   byId("save-spectrum").style.visibility = light ? "" : "hidden";
-  write("exposure", reading ? `gain ${reading.gain}× · ${Number(reading.integration_ms.toPrecision(3))} ms` : "");
 }
 
-export function showReference({ light, reference }) {
+export function showReference({ light, reference, reference_modes: [storedMode] }) {
   byId("store-reference").disabled = !light;
   byId("reference-hint").hidden = Boolean(reference);
-  for (const id of ["difference", "clear-reference", "gel-maker"]) byId(id).hidden = !reference;
-  write("reference-name", reference?.cct_k ? `◇ ${kelvin(reference.cct_k)}, Duv ${signed(reference.duv, 4)}` : "");
-  const difference = reference?.difference;
-  write("mired", orDash(difference?.mired_shift, (shift) => `${signed(shift, 0)} mired`));
-  write("duv-shift", orDash(difference?.duv_shift, (shift) => signed(shift, 4)));
-  write("gel", difference ? gelAdvice(difference) : reference?.problem ? sentence(reference.problem) : "");
-}
-
-function gelAdvice({ gels, remaining_mired: remaining, tint_gels: tintGels }) {
-  const names = (stack) => stack.map(([name]) => name).join(" + ");
-  const warmth = gels.length ? `${names(gels)} (leaves\u00a0${signed(remaining, 0)})` : "No warming or cooling gel needed";
-  return tintGels.length ? `${warmth}\nroughly ${names(tintGels)}` : warmth;
+  write("reference-hint", storedMode
+    ? `The stored light was measured in ${storedMode} mode. Switch back to compare with it, or store one in this mode.`
+    : "Store a light, then see how another differs from it and which gel would match them.");
+  for (const id of ["difference", "gel_maker"]) byId(id).hidden = !reference;
+  byId("clear-reference").hidden = !storedMode;
+  const { cct_k: cct, duv } = reference?.figures ?? {};
+  write("reference-name", cct ? `◇ ${cct.value}, Duv ${duv.value}` : "");
+  for (const { id } of byId("difference").querySelectorAll("span")) showFigure(id, reference?.difference[id]);
 }

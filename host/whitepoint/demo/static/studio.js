@@ -1,16 +1,14 @@
 // The virtual studio's controls, and its pictures.
 
-import { newestOnly, request, send } from "./api.js";
-import { byId, lux, reportingErrors, write } from "./dom.js";
-import { showErrors, showFrame } from "./views.js";
+import { bytes, change, newestOnly, settled } from "./api.js";
+import { byId, choose, lux, reportingErrors, write } from "./dom.js";
+import { VIEWS, showBasis, showFrame, showScores } from "./views.js";
 
 export function startStudio(setup) {
   const form = byId("studio");
   const { lamp, second_lamp, mix, log_lux, paint, plugged } = form.elements;
   let frame = null;
-  let edits = 0;
-  let editsSent = 0;
-  let sentRevision = 0;
+  let newest = null;
 
   const chosen = () => ({
     lamp: lamp.value,
@@ -33,43 +31,45 @@ export function startStudio(setup) {
     write("paint-text", settings.paint);
   }
 
-  const submit = newestOnly(reportingErrors(async () => {
-    const editsNow = edits;
-    sentRevision = (await send("PATCH", "studio", chosen())).revision;
-    editsSent = editsNow;
-  }));
+  const submit = newestOnly(reportingErrors(() => change("PATCH", "studio", chosen())));
 
   form.addEventListener("input", ({ target }) => {
     if (target === second_lamp && !mix.valueAsNumber) mix.value = 0.5;
-    edits++;
     label();
     submit();
   });
 
-  // Follows another tab or a reload, but never pulls a control from under the hand.
-  function follow({ settings, revision }) {
-    if (edits !== editsSent || revision < sentRevision) return;
-    for (const input of [lamp, second_lamp, mix]) {
-      if (input.value !== String(settings[input.name])) input.value = settings[input.name];
-    }
-    paint.value = settings.paint;
+  function follow(settings) {
+    for (const input of [lamp, second_lamp, mix, paint]) choose(input, settings[input.name ?? "paint"]);
     log_lux.value = settings.lux ? Math.log10(settings.lux) : log_lux.min;
     plugged.checked = settings.plugged;
     label();
   }
 
-  const showPicture = newestOnly(async ({ picture, matrices }) => {
-    const query = String(new URLSearchParams(picture));
-    if (frame?.query !== query) {
-      const linear = new Float32Array(await (await request(`frame?${query}`)).arrayBuffer());
-      frame = { ...setup.frame, query, linear };
-    }
-    showFrame(frame, matrices);
+  const queryOf = ({ picture }) => String(new URLSearchParams(picture));
+
+  // Scores are shown only beside the picture that they are for.
+  function draw() {
+    const current = frame?.query === queryOf(newest);
+    if (current) showFrame(frame, newest.matrices);
+    showScores(current ? newest : { errors_deg: {}, measuring: newest.measuring });
+    showBasis(newest.basis);
+    return current;
+  }
+
+  const fetchFrame = newestOnly(async () => {
+    const query = queryOf(newest);
+    if (frame?.query === query) return;
+    // A failure is tried again with the next state, and a stopped server is reported by the next poll.
+    const pixels = await bytes(`frame?${query}`).catch(() => null);
+    frame = pixels && { ...setup.frame, query, linear: new Float32Array(pixels) };
+    for (const name of VIEWS) byId(name).classList.toggle("blank", !frame);
+    draw();
   });
 
-  return ({ studio, status }) => {
-    follow(studio);
-    showErrors(studio.errors_deg, studio.measuring && status !== "disconnected");
-    showPicture(studio).catch(() => {}); // a stopped server is reported by the next poll
+  return (state) => {
+    newest = state.studio;
+    if (settled(state)) follow(newest.settings);
+    if (!draw()) fetchFrame();
   };
 }

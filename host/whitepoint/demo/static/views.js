@@ -1,18 +1,26 @@
 // The three pictures. A frame is { width, height, linear }, and each view is one matrix away from it.
 
 import { develop, lookUp } from "./colour.js";
-import { byId, element } from "./dom.js";
+import { byId, element, write } from "./dom.js";
 
 export const VIEWS = ["uncorrected", "grey_world", "ours"];
 // Sensor noise moves a matrix by less than this, which no pixel would show.
 const SAME_MATRIX = 0.002;
+const BASES = {
+  both: "From the sensor and the picture",
+  sensor: "From the sensor alone",
+  picture: "From the picture alone",
+  grey: "From the grey that you clicked",
+  held: "The last good balance is held",
+  none: "Not correcting",
+};
 
 let tables = [];
 const shown = new Map();
 
 export function showFrame(frame, matrices) {
   for (const name of VIEWS) {
-    const matrix = matrices[name] ?? matrices.uncorrected;
+    const matrix = matrices[name];
     const before = shown.get(name);
     const entries = matrix.flat();
     const unchanged = (value, index) => Math.abs(value - entries[index]) <= SAME_MATRIX * Math.abs(entries[4]);
@@ -22,6 +30,7 @@ export function showFrame(frame, matrices) {
 
 // Look-up tables to apply after white balance, in order.
 export function setTables(newTables) {
+  if (!tables.length && !newTables.length) return;
   tables = newTables;
   for (const [name, { frame, matrix }] of shown) draw(name, frame, matrix);
 }
@@ -46,13 +55,21 @@ export function cover(name, title, advice = "", slight = false) {
   veil.replaceChildren(element("b", title), advice);
 }
 
-export function showErrors(errorsDeg, measuring) {
-  const best = Math.min(...Object.values(errorsDeg).filter((error) => error !== null));
+export const showBasis = (basis) => write("ours-caption", BASES[basis]);
+
+export function showScores({ errors_deg: errorsDeg, closest, measuring }) {
   for (const name of VIEWS) {
     const score = byId(name).querySelector(".score");
-    const error = errorsDeg[name];
+    const error = errorsDeg[name] ?? null;
     score.hidden = false;
-    score.querySelector("b").textContent = error === null ? (measuring && name === "ours" ? "…" : "–") : `${error.toFixed(1)}°`;
-    byId(name).querySelector(".closest").hidden = errorsDeg.ours === null || error !== best;
+    score.querySelector("b").textContent = error === null ? (measuring ? "…" : "–") : `${error.toFixed(1)}°`;
+    byId(name).querySelector(".closest").hidden = name !== closest;
   }
+}
+
+// The frame's pixel under a click. The frame is centred in its box, as large as fits.
+export function placeInFrame({ clientX, clientY }, box, frame) {
+  const { x, y, width, height } = box.getBoundingClientRect();
+  const scale = Math.min(width / frame.width, height / frame.height);
+  return [frame.width / 2 + (clientX - x - width / 2) / scale, frame.height / 2 + (clientY - y - height / 2) / scale];
 }

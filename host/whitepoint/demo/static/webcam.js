@@ -1,108 +1,129 @@
-// The browser's webcam, corrected in linear light. Its frames never leave the page.
+// The browser's webcam, corrected in linear light. The server finds the cast from a thumbnail.
 
-import { apply, decodeSrgb, diagonal, multiply, xyzOf } from "./colour.js";
-import { byId, write } from "./dom.js";
-import { VIEWS, showFrame } from "./views.js";
+import { newestOnly, send } from "./api.js";
+import { Webcam } from "./camera.js";
+import { decodeSrgb, diagonal } from "./colour.js";
+import { announce, byId, onSingleClick, write } from "./dom.js";
+import { VIEWS, placeInFrame, showBasis, showFrame } from "./views.js";
 
-const LOCK_K = 4600; // mid-way in mired between a bulb and the sky, so that neither clips a channel badly
-const LOWEST_PLAUSIBLE_K = 1000;
 const LINEAR = Float32Array.from({ length: 256 }, (_, code) => decodeSrgb(code / 255));
-const PROCESSED = "Approximate: a webcam's frames are already processed.";
+const UNCHANGED = diagonal([1, 1, 1]);
+const THUMBNAIL_WIDTH = 64;
+const EASING_MS = 250; // a reading is up to this much older than the frame that it is compared with
+const GREY_PATCH = 9; // pixels across, to average the noise away
+const USABLE_GREY = [0.002, 0.97]; // linear; neither lost in rounding nor clipped
 
-export function startWebcam(setup) {
+const CLICK = "click something grey in a picture";
+const OBSTACLES = {
+  dark: "the picture is too dark",
+  featureless: `the picture alone shows too little; ${CLICK}`,
+  incident: `this webcam's balance is unknown, and the sensor does not face its scene; choose Scene, or ${CLICK}`,
+  no_reading: `the sensor has no estimate; ${CLICK}`,
+  other_scene: `the sensor and the webcam see different scenes; point them the same way, or ${CLICK}`,
+  no_answer: "whitepoint does not answer",
+};
+
+// The mean of each channel over a square of a frame.
+function meanOf({ width, linear }, left, top, size) {
+  const sums = [0, 0, 0];
+  for (let y = top; y < top + size; y++) {
+    for (let at = 3 * (y * width + left), end = at + 3 * size; at < end; at++) sums[at % 3] += linear[at];
+  }
+  return sums.map((sum) => Number((sum / size ** 2).toFixed(5)));
+}
+
+function thumbnail(frame) {
+  const size = Math.ceil(Math.max(frame.width, frame.height) / THUMBNAIL_WIDTH);
+  const [width, height] = [frame.width, frame.height].map((length) => Math.floor(length / size));
+  const pixel = (_, index) => meanOf(frame, (index % width) * size, Math.floor(index / width) * size, size);
+  return { width, pixels: Array.from({ length: width * height }, pixel).flat() };
+}
+
+export function startWebcam() {
   const video = Object.assign(document.createElement("video"), { muted: true, playsInline: true });
   const context = document.createElement("canvas").getContext("2d", { willReadFrequently: true });
-  let track = null;
-  let restore = null;
-  let lightXy = null; // the last estimate
-  let neutralXy = null; // the light that the camera shows as white
+  let webcam = null;
+  let frame = null;
   let frameRequest = 0;
+  let serving = false;
+  let cast = {}; // the server's last answer
+  let correction = null; // eased towards that answer's matrix
+  let drawnMs = 0;
 
-  async function lock() {
-    const { whiteBalanceMode = [], colorTemperature: range } = track.getCapabilities?.() ?? {};
-    if (!whiteBalanceMode.includes("manual")) return {};
-    const { whiteBalanceMode: mode, colorTemperature } = track.getSettings();
-    restore = { whiteBalanceMode: mode, ...(mode === "manual" && { colorTemperature }) };
-    // Some cameras' "temperature" is not in kelvin, and some accept a setting and ignore it.
-    const inKelvin = range?.min >= LOWEST_PLAUSIBLE_K;
-    const step = range?.step || 1;
-    const wantedK = inKelvin && Math.min(range.min + Math.max(0, Math.round((LOCK_K - range.min) / step)) * step, range.max);
-    const wanted = { whiteBalanceMode: "manual", ...(inKelvin && { colorTemperature: wantedK }) };
-    await track.applyConstraints({ advanced: [wanted] }).catch(() => {});
-    const now = track.getSettings();
-    const locked = now.whiteBalanceMode === "manual";
-    return { locked, lockedK: locked && inKelvin && now.colorTemperature === wantedK && wantedK };
+  const greyKey = () => `grey for ${webcam.track.label}`;
+  const storedGrey = () => JSON.parse(localStorage.getItem(greyKey()));
+  const conditions = () => String([webcam.balance, cast.estimator]);
+
+  function explain(note) {
+    write("webcam-note", note);
+    byId("webcam-start").hidden = Boolean(webcam);
+    byId("webcam-grey").hidden = !webcam;
+    byId("webcam-forget").hidden = !(webcam && storedGrey());
+    for (const name of VIEWS) byId(name).classList.toggle("blank", !webcam);
+    showBasis(webcam && cast.matrix ? cast.basis : "none");
   }
+
+  function advice() {
+    if (!cast.matrix) return `Not correcting: ${OBSTACLES[cast.basis]}.`;
+    const lock = webcam.lockedK ? `is locked at ${webcam.lockedK} K` : webcam.balance ? "is frozen" : "cannot be locked";
+    const grey = cast.basis === "grey" ? "The grey that you clicked sets the correction."
+      : storedGrey() ? "The light has changed since you clicked a grey, so that is set aside."
+      : `If a cast remains, ${CLICK}.`;
+    return `Correcting. The webcam's balance ${lock}. ${grey}`;
+  }
+
+  const findCast = newestOnly(async () => {
+    if (!frame) return;
+    const [asked, stored] = [webcam, storedGrey()];
+    const grey = stored && { ...stored, follows: Boolean(webcam.balance) && stored.conditions === conditions() };
+    const found = serving && (await send("POST", "cast", { ...thumbnail(frame), locked_k: webcam.lockedK, grey }).catch(() => null));
+    if (asked !== webcam) return;
+    cast = found || { basis: "no_answer" };
+    explain(advice());
+  });
 
   function stop() {
-    const stopping = track;
+    const stopping = webcam;
     video.cancelVideoFrameCallback(frameRequest);
-    // Many cameras keep a manual balance after the page has gone.
-    const restored = restore ? stopping.applyConstraints({ advanced: [restore] }).catch(() => {}) : null;
-    track = restore = null;
-    return Promise.resolve(restored).then(() => stopping?.stop());
+    webcam = frame = correction = null;
+    cast = {};
+    return stopping?.close();
   }
 
-  function explain(running, note) {
-    write("webcam-note", note);
-    byId("webcam-start").hidden = running;
-    byId("webcam-neutral").hidden = !running;
-    for (const name of VIEWS) byId(name).classList.toggle("blank", !running);
-  }
-
-  async function start(deviceId) {
+  const start = newestOnly(async (deviceId) => {
     await stop();
+    explain("Asking for the webcam…");
+    byId("webcam-start").hidden = true;
     try {
-      video.srcObject = await navigator.mediaDevices.getUserMedia({
-        video: { width: 720, height: 480, ...(deviceId && { deviceId: { exact: deviceId } }) },
-      });
-      [track] = video.srcObject.getVideoTracks();
+      webcam = await Webcam.open(deviceId);
+      video.srcObject = webcam.stream;
       await video.play();
     } catch (error) {
-      return explain(false, `No webcam (${error.message || error.name}). The measurements below do not need one.`);
+      await stop();
+      return explain(`No webcam (${error.message || error.name}). The measurements below do not need one.`);
     }
-    track.onended = () => stop().then(() => explain(false, "The webcam has stopped."));
-    const { locked, lockedK } = await lock();
-    neutralXy = lockedK ? planckianXy(lockedK) : null;
-    explain(true,
-      lockedK ? `The webcam's white balance is locked at ${lockedK} K. ${PROCESSED}`
-      : locked ? `The webcam's white balance is frozen, and the light at that moment is taken as its white. ${PROCESSED}`
-      : "Only approximate: this browser cannot lock the webcam's white balance. The first light is taken as its white, " +
-        "and if the webcam adjusts itself, changes are corrected twice. Switch its automatic balance off in its own settings.");
-    await listCameras();
-    drawFrames();
-  }
+    webcam.track.onended = async () => {
+      await stop();
+      explain("The webcam has stopped.");
+    };
+    explain("Looking for the cast…");
+    drawFrames(performance.now());
+    await listCameras(webcam.track.getSettings().deviceId);
+  });
 
-  async function listCameras() {
+  async function listCameras(current) {
     const cameras = (await navigator.mediaDevices.enumerateDevices()).filter(({ kind }) => kind === "videoinput");
-    const current = track?.getSettings().deviceId;
     byId("webcam-choice").replaceChildren(...cameras.map(({ label, deviceId }) => new Option(label, deviceId, false, deviceId === current)));
     byId("webcam-choice").hidden = cameras.length < 2;
   }
 
-  function planckianXy(kelvin) {
-    const misses = setup.locus_k.map((locusK) => Math.abs(1 / locusK - 1 / kelvin));
-    return setup.locus_xy[misses.indexOf(Math.min(...misses))];
-  }
-
-  function adaptation() {
-    neutralXy ??= lightXy;
-    if (!lightXy) return null;
-    const [from, to] = [lightXy, neutralXy].map((xy) => apply(setup.xyz_to_cones, xyzOf(xy)));
-    const gains = diagonal(to.map((response, cone) => response / Math.max(from[cone], 0.02)));
-    return multiply(setup.cones_to_srgb, multiply(gains, setup.srgb_to_cones));
-  }
-
-  let linear = new Float32Array();
-
-  function drawFrames() {
+  function drawFrames(nowMs) {
     frameRequest = video.requestVideoFrameCallback(drawFrames);
     const { videoWidth: width, videoHeight: height } = video;
     if (!width) return;
-    if (context.canvas.width !== width || linear.length !== width * height * 3) {
-      Object.assign(context.canvas, { width, height });
-      linear = new Float32Array(width * height * 3);
-    }
+    const sameSize = frame?.width === width && frame.height === height;
+    if (!sameSize) Object.assign(context.canvas, { width, height });
+    const linear = sameSize ? frame.linear : new Float32Array(width * height * 3);
     context.drawImage(video, 0, 0);
     const rgba = context.getImageData(0, 0, width, height).data;
     let red = 1, green = 1, blue = 1;
@@ -112,17 +133,43 @@ export function startWebcam(setup) {
       blue += linear[to + 2] = LINEAR[rgba[from + 2]];
     }
     const grey = 0.2126 * red + 0.7152 * green + 0.0722 * blue;
-    showFrame({ width, height, linear }, {
-      uncorrected: diagonal([1, 1, 1]),
+    const kept = correction ? Math.exp(-Math.abs(nowMs - drawnMs) / EASING_MS) : 0;
+    correction = cast.matrix?.map((row, i) => row.map((value, j) => value + kept * ((correction?.[i][j] ?? 0) - value)));
+    drawnMs = nowMs;
+    frame = { width, height, linear };
+    showFrame(frame, {
+      uncorrected: UNCHANGED,
       grey_world: diagonal([grey / red, grey / green, grey / blue]),
-      ours: adaptation(),
+      ours: correction ?? UNCHANGED,
     });
   }
 
-  byId("webcam-start").onclick = () => start();
+  function takeGrey([x, y]) {
+    const corner = (centre, length) => Math.min(Math.max(Math.round(centre - GREY_PATCH / 2), 0), length - GREY_PATCH);
+    const rgb = meanOf(frame, corner(x, frame.width), corner(y, frame.height), GREY_PATCH);
+    const usable = Math.min(...rgb) > USABLE_GREY[0] && Math.max(...rgb) < USABLE_GREY[1];
+    announce(usable ? "" : "That spot is too dark, too bright or too colourful to be a grey. Choose another.");
+    if (usable) localStorage.setItem(greyKey(), JSON.stringify({ rgb, white: cast.white, conditions: conditions() }));
+    findCast();
+  }
+
+  for (const name of VIEWS) {
+    const picture = byId(name).querySelector(".picture");
+    picture.classList.add("clickable");
+    picture.onclick = (click) => frame && takeGrey(placeInFrame(click, picture, frame));
+  }
+  byId("webcam-grey").onclick = () => frame && takeGrey([frame.width / 2, frame.height / 2]);
+  byId("webcam-forget").onclick = () => {
+    localStorage.removeItem(greyKey());
+    findCast();
+  };
+  onSingleClick("webcam-start", () => start());
   byId("webcam-choice").onchange = ({ target }) => start(target.value);
-  byId("webcam-neutral").onclick = () => (neutralXy = lightXy);
   addEventListener("pagehide", stop);
+  addEventListener("pageshow", ({ persisted }) => persisted && start());
   start();
-  return ({ light }) => (lightXy = light?.xy ?? lightXy);
+  return ({ stale }) => {
+    serving = !stale;
+    findCast();
+  };
 }
