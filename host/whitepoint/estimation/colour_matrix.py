@@ -16,8 +16,9 @@ from whitepoint.spectra.surfaces import measured_reflectances
 _NOISE = 0.004
 # No entry moves further than this from the daylight matrix. White lamps need up to about 0.8.
 _FURTHEST_FROM_DAYLIGHT = 1.0
-# A channel that gets less than this share of the strongest one's daylight signal holds mostly noise.
-_WEAKEST_CHANNEL = 0.02
+# The weakest channel's signal beside the strongest's, each relative to daylight. Over this range the fit
+# fades out, as that channel holds mostly noise. A candle gives a camera about 0.15.
+_WEAKEST_CHANNEL = (0.02, 0.05)
 # Each row is green, plus multiples of red - green and of blue - green, and so sums to 1.
 _DIFFERENCES = np.array([[1.0, -1, 0], [0, -1, 1]])
 _GREEN = np.array([0.0, 1, 0])
@@ -31,10 +32,12 @@ def colour_matrix(spectrum: Floats, camera: Camera) -> Floats:
     """
     response, in_daylight = camera.response(observer()), _daylight_fit(camera)
     strength = response @ spectrum / (response @ _d65())
-    if not strength.min() > _WEAKEST_CHANNEL * strength.max():
+    weakest = strength.min() / strength.max()
+    if not weakest > _WEAKEST_CHANNEL[0]:
         return _GREEN + in_daylight @ _DIFFERENCES
-    noise = _NOISE * np.sqrt(strength.max() / strength.min())  # shot noise grows with a channel's gain
+    noise = _NOISE / np.sqrt(weakest)  # shot noise grows with a channel's gain
     change = _fit(response * spectrum, in_daylight, noise) - in_daylight
+    change *= np.interp(weakest, _WEAKEST_CHANNEL, (0, 1))
     change /= max(1, np.abs(change @ _DIFFERENCES).max() / _FURTHEST_FROM_DAYLIGHT)
     return _GREEN + (in_daylight + change) @ _DIFFERENCES
 

@@ -14,11 +14,13 @@ from whitepoint.estimation.light import Light, Triple
 from whitepoint.integrations.developed import Pixels
 from whitepoint.integrations.dng import ColourMatrices, read_matrices
 from whitepoint.integrations.exif import Metadata
-from whitepoint.integrations.temperature import SRGB, adaptation, temperature_and_tint
+from whitepoint.spectra.science import colour
+from whitepoint.integrations.temperature import adaptation, temperature_and_tint
 from whitepoint.spectra.daylight import cie_daylight
 from whitepoint.spectra.grid import angle_deg
 
 SRGB_CURVE = (2.4, 12.92)  # power and toe slope; LibRaw's default is video's
+SRGB = colour.RGB_COLOURSPACES["sRGB"]
 ROWS_AT_ONCE = 64
 USUAL_DISAGREEMENT_DEG = 4
 WIDEST_GAIN_RATIO = 32  # a candle needs about 15

@@ -4,21 +4,18 @@ import re
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import root
 
-from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
+from whitepoint.estimation.camera_curves import reference_light
 from whitepoint.estimation.light import Light
 from whitepoint.integrations.temperature import LOWEST_K, temperature_and_tint, xy_at
-from whitepoint.spectra.daylight import cie_daylight
-from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM
+from whitepoint.spectra.grid import VISIBLE_NM
 from whitepoint.spectra.lamps import light_spectrum
 from whitepoint.spectra.observer import observer
-from whitepoint.spectra.shapes import blackbody
+from whitepoint.spectra.temperature import HIGHEST_CCT_K
 from whitepoint.textio.text import FilePath, split_choice
 
-HIGHEST_K = 50000
-DAYLIGHT_FROM_K = 5000
+_MOST_NEWTON_STEPS = 50
 _TEMPERATURE = re.compile(r"(\d+(?:\.\d+)?) *k?(?:(?:[ ,]+|(?=[+-]))(?:tint[ =:]*)?([+-]?\d+(?:\.\d+)?))?")
 _CHROMATICITY = re.compile(r"(?:xy?[ =:]*)?(0?[.,]\d+)[ ,;]+(?:y[ =:]*)?(0?[.,]\d+)")
 
@@ -30,8 +27,10 @@ def given_light(source: FilePath) -> Light:
         return light_at([float(number.replace(",", ".")) for number in match.groups()])
     if match := _TEMPERATURE.fullmatch(words):
         temperature_k, tint = map(float, match.groups("0"))
-        if not LOWEST_K <= temperature_k <= HIGHEST_K:
-            raise InputError(f"{source!r}: give {LOWEST_K} to {HIGHEST_K} kelvin, as in 5600K or 5600K+10")
+        if not LOWEST_K <= temperature_k <= HIGHEST_CCT_K:
+            raise InputError(
+                f"{source!r}: give {LOWEST_K} to {HIGHEST_CCT_K} kelvin, as in 5600K or 5600K+10"
+            )
         return light_at(xy_at(temperature_k, tint))
     try:
         return Light.from_spectrum(light_spectrum(source))
@@ -44,22 +43,15 @@ def given_light(source: FilePath) -> Light:
 def light_at(xy: ArrayLike) -> Light:
     """A smooth light of this chromaticity: the nearest blackbody or daylight, bent to match."""
     x, y = np.asarray(xy, float)
-    temperature_k, _ = temperature_and_tint((x, y))
-    nearest = (
-        blackbody(temperature_k)
-        if temperature_k < DAYLIGHT_FROM_K
-        else cie_daylight(min(temperature_k, 25000))
-    )
-    offset = ((WAVELENGTHS_NM - 560) / 100).clip(-1.5, 1.5)
-
-    def bent(slope_and_curve: Floats) -> Floats:
-        return nearest * np.exp((slope_and_curve @ [offset, offset**2]).clip(-50, 50))
-
-    def miss(slope_and_curve: Floats) -> Floats:
-        xyz = observer() @ bent(slope_and_curve)[VISIBLE]
-        return xyz[:2] / xyz.sum() - (x, y)
-
-    solution = root(miss, np.zeros(2))
-    if not np.abs(solution.fun).max() < 1e-6:
-        raise InputError(f"x = {x:.4f}, y = {y:.4f} is not the colour of any broad light")
-    return Light.from_spectrum(bent(solution.x))
+    if y > 0:
+        spectrum = reference_light(np.nan_to_num(temperature_and_tint((x, y))[0], nan=HIGHEST_CCT_K))
+        offset = ((VISIBLE_NM - 560) / 100).clip(-1.5, 1.5)
+        bends = np.array([offset, offset**2])  # of the spectrum's logarithm
+        misses = observer()[:2] - np.outer([x, y], observer().sum(0))  # zero for a spectrum of this colour
+        for _ in range(_MOST_NEWTON_STEPS):
+            spectrum = spectrum / (observer().sum(0) @ spectrum)
+            if np.abs(miss := misses @ spectrum).max() < 1e-9:
+                return Light.from_spectrum(spectrum)
+            step = np.linalg.lstsq(misses * spectrum @ bends.T, -miss)[0]
+            spectrum = spectrum * np.exp(step / max(1, np.abs(step).max()) @ bends)
+    raise InputError(f"x = {x:.4f}, y = {y:.4f} is not the colour of any broad light")

@@ -1,7 +1,8 @@
-"""A Raspberry Pi camera as its tuning file describes it."""
+"""A Raspberry Pi camera that keeps exactly to its tuning file's curve."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,14 @@ from whitepoint.errors import InputError
 from whitepoint.estimation.camera import Camera
 from whitepoint.estimation.light import Light
 from whitepoint.estimation.tuning_file import Tuning, read_tuning
-from whitepoint.integrations.temperature import SRGB, adaptation, temperature_and_tint, xy_at
+from whitepoint.integrations.given_light import light_at
+from whitepoint.integrations.temperature import temperature_and_tint, xy_at
 from whitepoint.textio.text import FilePath
 
 
 @dataclass(frozen=True)
 class TunedCamera:
-    """A tuning's curve gives grey's raw colour on the Planckian locus, and its matrices off it."""
+    """On the Planckian locus, grey is what the tuning's curve says. Fitted sensitivities give the rest."""
 
     tuning: Tuning
 
@@ -31,25 +33,25 @@ class TunedCamera:
         """The camera for lights near this one."""
         if light.xy is None:
             raise InputError(f"the light is {light.status}, so it has no white point")
-        tuning = self.tuning
-        # Past the curve's ends, the last matrix carries the rest of the way.
-        temperature_k = float(np.clip(temperature_and_tint(light.xy)[0], *tuning.curve_k[[0, -1]]))
-        grey = _blend(temperature_k, tuning.curve_k, tuning.curve_rgb)
-        to_srgb = _blend(temperature_k, tuning.matrices_k, tuning.matrices)
-        xyz_to_srgb = SRGB.matrix_XYZ_to_RGB @ adaptation(xy_at(temperature_k), SRGB.whitepoint)
-        return Camera(
-            "Raspberry Pi tuning", xyz_to_camera=np.diag(grey) @ np.linalg.solve(to_srgb, xyz_to_srgb)
+        temperature_k = np.nan_to_num(temperature_and_tint(light.xy)[0], nan=np.inf)
+        return self._fitted.scaled(
+            [np.interp(temperature_k, self.tuning.curve_k, each) for each in self._misfits.T]
         )
 
     def trimmed(self, light: Light, grey_rgb: ArrayLike) -> "TunedCamera":
         """As `Camera.trimmed`: the whole curve, scaled to pass through one grey card's linear raw colour."""
         camera = self.at(light)
-        scale = np.divide(
-            np.array(light.gains(camera)), np.array(light.gains(camera.trimmed(light, grey_rgb)))
-        )
+        scale = np.array(light.gains(camera)) / np.array(light.gains(camera.trimmed(light, grey_rgb)))
         return TunedCamera(replace(self.tuning, curve_rgb=self.tuning.curve_rgb * scale))
 
+    @cached_property
+    def _fitted(self) -> Camera:
+        return self.tuning.camera("Raspberry Pi tuning")
 
-def _blend(temperature_k: float, temperatures_k: Floats, entries: Floats) -> Floats:
-    """Linear in kelvin and held beyond the ends, as in libcamera."""
-    return np.apply_along_axis(lambda column: np.interp(temperature_k, temperatures_k, column), 0, entries)
+    @cached_property
+    def _misfits(self) -> Floats:
+        """For each point of the curve, the factors that make the fitted camera pass through it."""
+        fitted = [
+            light_at(xy_at(temperature_k)).white_point(self._fitted) for temperature_k in self.tuning.curve_k
+        ]
+        return self.tuning.curve_rgb / np.array(fitted)
