@@ -144,7 +144,7 @@ def main() -> None:
     print("Simulated: 50 ms, 400 kHz, polling included. Each cell is ours / Adafruit's.\n")
     print("| Chip | Auto-zero per start | I2C bytes per frame | Share | Transactions | Frames/s |")
     print("|---|---|---|---|---|---|")
-    for chip in CHANNELS:
+    for chip in ("as7341", "as7343"):
         for auto_zero_ms in (12, 0, 15):
             ours, theirs = compare(chip, Quirks(auto_zero_ms=auto_zero_ms))
             print(

@@ -1,5 +1,7 @@
 """Connecting, the link, and the virtual board on its fast clock."""
 
+import subprocess
+import sys
 from collections import deque
 from collections.abc import Iterator
 from functools import partial
@@ -7,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 import whitepoint
+from benchmarks.commands import command
 from benchmarks.timing import Case
 from whitepoint.chips import CHANNELS
 from whitepoint.device.protocol import LineSplitter, parse_line, parse_reading
@@ -37,6 +40,17 @@ def cases(folder: Path) -> Iterator[Case]:
                 yield Case(
                     f"{feature}, virtual {name}", "api", "1,000 frames", partial(_take, stream(), 1000), 1000
                 )
+
+    with whitepoint.connect("sim://as7343?clock=fast&flicker=300", frames=1, flicker=True) as sensor:
+        yield Case("reading with flicker, virtual AS7343", "api", "1 reading", sensor.read)
+    with whitepoint.connect("sim://as7343") as sensor:
+        yield Case("Sensor.latest", "api", "1 call", sensor.latest)
+
+    bare = [sys.executable, "-c", "import numpy, onnxruntime"]
+    yield Case("import numpy and onnxruntime alone", "cli", "", partial(subprocess.run, bare, check=True))
+    yield Case(
+        "read, virtual AS7343", "cli", "1 reading", command("read", "--port", "sim://as7343?light=FL2")
+    )
 
     port = VirtualPort("sim://as7343?clock=fast")
     port.write(b"read\r")

@@ -66,22 +66,23 @@ flicker_option = click.option("--flicker", is_flag=True, help="Also measure flic
 count_option = click.option(
     "--count", type=click.IntRange(min=1), help="Stop after this many readings.  [default: at Ctrl-C]"
 )
-# What `open_sensor` takes, less the model.
-sensor_options = with_options(
-    port_option,
-    mode_option,
-    calibration_option,
-    frames_option,
+exposure_options = with_options(
     click.option(
-        "--gain",
-        type=float,
-        help="A fixed gain (0.5, 1, 2, 4, ...); with --listen, the sketch's.  [default: automatic]",
+        "--gain", type=float, help="A fixed gain, or with --listen, the sketch's.  [default: automatic]"
     ),
     click.option(
         "--integration-ms",
         type=float,
         help="A fixed exposure; with --listen, the sketch's.  [default: automatic]",
     ),
+)
+# What `open_sensor` takes, less the model.
+sensor_options = with_options(
+    port_option,
+    mode_option,
+    calibration_option,
+    frames_option,
+    exposure_options,
     flicker_option,
     sensor_option,
     columns_option,

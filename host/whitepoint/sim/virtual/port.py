@@ -31,6 +31,7 @@ class VirtualPort:
         unique_id = hashlib.sha256(f"{self.scene.chip} {self.scene.unit}".encode()).digest()[:8]
         self.board = VirtualBoard(self.bus, self.clock, unique_id)
         self._real_time = self.scene.clock == "real"
+        self.skips_waits = False  # on the real clock, the board's time jumps where a read would sleep
         self._lock = threading.Lock()
         self._plugged = self._open = True
         self._zero_s, self._wall_zero_s = time.monotonic(), time.time()
@@ -76,7 +77,10 @@ class VirtualPort:
                     data = bytes(self.board.output)
                     self.board.output.clear()
                     return data
-            time.sleep(max(min(self.board.wakes_at_s, deadline_s) - self.monotonic_s(), 0))
+                wait_s = max(min(self.board.wakes_at_s, deadline_s) - self.monotonic_s(), 0)
+                if self.skips_waits:
+                    self._zero_s, wait_s = self._zero_s - wait_s, 0
+            time.sleep(wait_s)
 
     def write(self, data: bytes) -> None:
         with self._lock:
