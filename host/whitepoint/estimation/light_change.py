@@ -1,25 +1,131 @@
-"""Tell a change of light from a change of view, with a small classifier that travels with the model."""
+"""How evidence of the light moves when the view changes, and when the light does.
+
+Evidence is one vector: the log share of each channel of a reading, then the log chroma of the white point
+that a picture gives in the typical camera. Whatever is missing is NaN. In these coordinates the light and
+the view add, and each moves in its own directions: surfaces have smooth spectra, while lamps differ in
+narrow bands and in the infrared.
+"""
+
+from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from whitepoint.arrays import Floats
-from whitepoint.spectra.grid import VISIBLE
-from whitepoint.spectra.shapes import bell
+from whitepoint.estimation.estimator import Estimator
+from whitepoint.estimation.light import Light
+from whitepoint.estimation.pictures.chroma import log_chroma, tinted
+from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM
+from whitepoint.spectra.lamps import measured_lamps
+from whitepoint.spectra.observer import default_sensitivities
+from whitepoint.spectra.shapes import blackbody
+from whitepoint.spectra.standard_tables import standard_table
+from whitepoint.spectra.surfaces import measured_reflectances
 
-_BANDS = bell(np.linspace(410, 720, 9)[:, None], 40)[:, VISIBLE].T
+CHANNELS, CHROMA = slice(0, -2), slice(-2, None)
+# A normal error in log chroma, of standard deviation 1 on each axis, has this 90% bound as an angle.
+BOUND_DEG_PER_CHROMA = 55.0
+USUAL_PICTURE_BOUND_DEG = 3.5
+
+# Of the variance of a picture's error, this much is the same in every view: the camera's and the unit's.
+_SHARED_PICTURE_ERROR = 0.3
+_LEAST_SHARE = 1e-3  # added to each share, so that the noise of an empty channel stays small in the log
+_VIEW_PURITY = 0.16  # a view differs from grey about as this much of one colour sample on grey does
+# Standard deviations on each axis, for what the standard samples and lamps leave out.
+_OTHER_VIEWS, _OTHER_LAMPS, _OTHER_DAYLIGHTS = 0.012, 0.03, 0.02
+_FILAMENTS_K = np.array([[2700], [3200], [4500]])
+_LAMP_NOISE, _PICTURE_NOISE = 0.003, 0.006  # from one reading or frame to the next, with nothing moving
+_ELECTRONS_PER_COUNT = 4.0
+_DEGREES_OF_FREEDOM = 4  # a few views and lamps lie far out, so densities are Student's t
 
 
-def describe(basic_counts: Floats, spectrum: Floats, bound_deg: Floats) -> Floats:
-    """What the classifier knows of each reading and its estimate, along the last axis."""
-    shares = basic_counts.clip(0) / basic_counts.sum(-1, keepdims=True)
-    return np.log(np.concatenate([shares + 1e-3, spectrum @ _BANDS + 1e-3, bound_deg[..., None]], -1))
+@dataclass(frozen=True)
+class Covariances:
+    """Of evidence: among views under one light, among all lamps, and among daylights and filaments."""
+
+    view: Floats
+    lamp: Floats
+    daylight: Floats
+
+    @classmethod
+    def of(cls, estimator: Estimator | None) -> "Covariances":
+        """From standard lamps and colour samples, through the model's channels. None has no channels."""
+        response = np.zeros((0, len(WAVELENGTHS_NM)))
+        if estimator is not None:
+            response = estimator.model.tables["response"]
+        lamps, daylights, views = _standard_spectra()
+        identity = np.eye(len(response) + 2)
+
+        def evidence(spectra: Floats) -> Floats:
+            whites = spectra[:, VISIBLE] @ default_sensitivities().T
+            return np.hstack([log_shares(spectra @ response.T), log_chroma(whites)])
+
+        view = np.zeros_like(identity)
+        if estimator is not None and estimator.mode == "scene":
+            lit = np.resize(lamps, views.shape)
+            scatter = np.cov((evidence(lit * views) - evidence(lit)).T) + _OTHER_VIEWS**2 * identity
+            view[CHANNELS, CHANNELS] = scatter[CHANNELS, CHANNELS]
+        view[CHROMA, CHROMA] = (USUAL_PICTURE_BOUND_DEG / BOUND_DEG_PER_CHROMA) ** 2 * np.eye(2)
+        return cls(
+            view,
+            np.cov(evidence(lamps).T) + _OTHER_LAMPS**2 * identity,
+            np.cov(evidence(daylights).T) + _OTHER_DAYLIGHTS**2 * identity,
+        )
 
 
-def compare(new: Floats, remembered: Floats, previous: Floats) -> Floats:
-    """The classifier's inputs, from descriptions of this reading, the fused ones and the one before."""
-    return np.concatenate([new - remembered, new - previous, remembered[..., -_BANDS.shape[1] - 1 :]], -1)
+def log_shares(basic_counts: Floats) -> Floats:
+    """The channels' part of the evidence, for one reading or rows."""
+    counts = np.maximum(basic_counts, 0, dtype=float)
+    return np.log(counts / np.nansum(counts, -1, keepdims=True) + _LEAST_SHARE)
 
 
-def log_odds_of_change(tables: dict[str, Floats], inputs: Floats) -> float:
-    hidden = (inputs @ tables["change_weights"] + tables["change_biases"]).clip(0)
-    return float(hidden @ tables["change_votes"][:-1] + tables["change_votes"][-1])
+def counts_like(logs: Floats, basic_counts: Floats) -> Floats:
+    """The inverse of `log_shares`, with the level and the missing channels of `basic_counts`."""
+    present = np.isfinite(basic_counts)
+    padded = np.where(present, np.exp(logs), np.nan)
+    shares = padded * (1 + present.sum() * _LEAST_SHARE) / np.nansum(padded) - _LEAST_SHARE
+    return np.maximum(shares, 0) * np.nansum(basic_counts)
+
+
+def noise_covariance(basic_counts: Floats, exposure: float | None = None) -> Floats:
+    """Of one reading's evidence. `exposure` is gain × ms × frames; without it, photons are plentiful."""
+    relative = np.full(len(basic_counts), _LAMP_NOISE**2)
+    if exposure is not None:
+        counts = np.fmax(basic_counts * exposure, 0) + _LEAST_SHARE * np.nansum(basic_counts) * exposure
+        relative += 1 / (_ELECTRONS_PER_COUNT * counts) + 0.25 / counts**2
+    covariance = np.diag([*relative, _PICTURE_NOISE**2, _PICTURE_NOISE**2])
+    covariance[CHANNELS, CHANNELS] += 1  # what all channels share is level, which says nothing of colour
+    return covariance
+
+
+def log_densities(distances_squared: Floats, covariances: Floats) -> Floats:
+    """Student's t, less a constant, at these squared Mahalanobis distances."""
+    power = (_DEGREES_OF_FREEDOM + covariances.shape[-1] - 1) / 2
+    return -np.linalg.slogdet(covariances)[1] / 2 - power * np.log1p(distances_squared / _DEGREES_OF_FREEDOM)
+
+
+def chroma_of(light: Light) -> Floats:
+    """The picture's part of the evidence, for a light that has numbers."""
+    return log_chroma(default_sensitivities() @ np.asarray(light.spectrum))
+
+
+def with_chroma(light: Light, chroma: Floats, bound_deg: float) -> Light:
+    """The inverse of `chroma_of`: this light, smoothly tinted."""
+    spectrum = tinted(np.asarray(light.spectrum, float), default_sensitivities(), chroma)
+    return light.with_spectrum(spectrum, bound_deg)
+
+
+def picture_bound_deg(averaged_deg: float, single_deg: float) -> float:
+    """The bound of several pictures, from what it would be if their errors were independent, and one's."""
+    return ((1 - _SHARED_PICTURE_ERROR) * averaged_deg**2 + _SHARED_PICTURE_ERROR * single_deg**2) ** 0.5
+
+
+@cache
+def _standard_spectra() -> tuple[Floats, Floats, Floats]:
+    samples = measured_reflectances()
+    levelled = samples / samples[:, VISIBLE].mean(1, keepdims=True)
+    return (
+        np.array(list(measured_lamps().values())),
+        np.vstack([standard_table("daylights")[::4], blackbody(_FILAMENTS_K)]),
+        1 + _VIEW_PURITY * (levelled - 1),
+    )

@@ -1,110 +1,127 @@
-"""Fuse successive estimates: steady while the view moves, quick when the light changes.
+"""Track the light over successive readings and pictures: steady while the view moves, quick when it changes.
 
-Many views of a room average to something nearer grey than any one of them, so their mean reading is
-estimated afresh. That beats averaging the estimates, which all lean towards the usual light.
+Many views of a room average to something nearer grey than any one of them. So the tracker keeps the reading
+that an average view would give, and estimates that afresh. This beats averaging the estimates, which all
+lean towards the usual light.
 """
 
-from dataclasses import dataclass, replace
+import logging
+from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from whitepoint.arrays import Floats
+from whitepoint.errors import InputError
+from whitepoint.estimation import light_change
+from whitepoint.estimation.camera import Camera
 from whitepoint.estimation.estimator import Estimator
-from whitepoint.estimation.light import Light, Status
-from whitepoint.estimation.light_change import compare, describe, log_odds_of_change
+from whitepoint.estimation.light import Light
+from whitepoint.estimation.light_change import CHANNELS, CHROMA, Covariances, chroma_of, with_chroma
+from whitepoint.estimation.light_filter import LightFilter
+from whitepoint.estimation.pictures import with_picture
+from whitepoint.estimation.pictures.chroma import rgb_of
+from whitepoint.estimation.status import Status
+from whitepoint.spectra.grid import angle_deg
 
-# Readings whose channel shares differ by less than this in sum show the same view of the same light ...
-_SAME_VIEW = 0.012
-# ... and unrelated views usually lie this far from their mean.
-_USUAL_VARIETY = 0.07
-_READINGS_IN_A_VIEW = 4
-_READINGS_AT_REST = 3
-_REMEMBERED_VIEWS = 48
-# Earlier views fade by this much with each reading, so a change too small to notice is followed in the end.
-_FADE = 0.98
-# A step that ends a rest is likelier a lamp than one in the midst of a pan.
-_LOG_ODDS_AT_REST, _LOG_ODDS_MOVING = 0.5, -2.5
-_ENOUGH_LOG_ODDS = 5.0
-_MOST_DOUBTFUL_READINGS = 3
+_log = logging.getLogger("whitepoint")
 
-
-@dataclass
-class _View:
-    """One view counts once however long it is held, because its error repeats."""
-
-    shares: Floats
-    description: Floats
-    readings: int = 1
-    freshness: float = 1.0
-
-    def absorb(self, other: "_View") -> None:
-        self.readings = min(self.readings + 1, _READINGS_IN_A_VIEW)
-        self.shares = self.shares + (other.shares - self.shares) / self.readings
-        self.description = self.description + (other.description - self.description) / self.readings
-        self.freshness = 1.0
+# The present estimate's error passes this many of its own bounds about once in fifty times.
+_RULED_OUT_BOUNDS = 1.5
+_BOUND_MEMORY = 0.8  # per picture, in the running mean of their bounds
 
 
 class Smoother:
-    """Give `update` each estimate in turn. In incident mode it only averages noise, as there is no view."""
+    """Fuses a stream of estimates, and the camera's pictures if given, with a switching Kalman filter.
 
-    def __init__(self, estimator: Estimator) -> None:
+    A view counts once however long it is held. In incident mode there is no view, so without pictures it
+    only averages noise. `estimator` is the one that made the estimates, or None for pictures alone.
+    """
+
+    def __init__(self, estimator: Estimator | None) -> None:
         self._estimator = estimator
-        self._has_views = estimator.mode == "scene"
-        self._gains = 1.0 if estimator.calibration is None else estimator.calibration.gains
+        self._covariances = Covariances.of(estimator)
         self.reset()
 
     def reset(self) -> None:
-        self._views: list[_View] = []
-        self._settled_views = 0  # the rest may be of another light
-        self._doubtful_readings = 0
-        self._log_odds = 0.0
+        """Forget everything seen so far."""
+        self._filter = LightFilter(self._covariances)
+        self._picture_bound_deg: float | None = None
+        self._had_reading = False
 
-    def update(self, light: Light) -> Light:
-        """The fused estimate. One whose status is not ok passes through, and is not remembered."""
-        if light.status != Status.OK or light.basic_counts is None or light.spectrum is None:
-            return light
-        counts = light.basic_counts / self._gains
-        description = describe(counts, light.spectrum, np.array(light.uncertainty_deg))
-        view = _View(counts / counts.sum(), description)
-        for earlier in self._views:
-            earlier.freshness *= _FADE
-        if self._views and np.abs(view.shares - self._views[-1].shares).sum() < _SAME_VIEW:
-            self._views[-1].absorb(view)
-        else:
-            self._views = [*self._views, view] if self._has_views else [view]
-        self._watch_for_change(view)
-        return self._fused(light, counts.sum())
+    def update(
+        self, light: Light | None, raw_rgb: ArrayLike | None = None, camera: Camera | None = None
+    ) -> Light:
+        """The tracked light, after one more single estimate, picture or both.
 
-    def _watch_for_change(self, view: _View) -> None:
-        settled = self._views[: self._settled_views]
-        if self._has_views and 0 < len(settled) < len(self._views):
-            remembered = _weights(settled) @ [earlier.description for earlier in settled]
-            log_odds = log_odds_of_change(
-                self._estimator.model.tables, compare(view.description, remembered, settled[-1].description)
-            )
-            at_rest = settled[-1].readings >= _READINGS_AT_REST
-            self._log_odds += log_odds + (_LOG_ODDS_AT_REST if at_rest else _LOG_ODDS_MOVING)
-            self._doubtful_readings += 1
-            if self._log_odds > 0:
-                if self._log_odds < _ENOUGH_LOG_ODDS and self._doubtful_readings < _MOST_DOUBTFUL_READINGS:
-                    return
-                del self._views[: len(settled)]
-        del self._views[:-_REMEMBERED_VIEWS]
-        self._settled_views, self._doubtful_readings, self._log_odds = len(self._views), 0, 0.0
+        `raw_rgb` and `camera` are as for `Light.with_picture`. Where the sensor has no answer or `light` is
+        None, pictures carry on with the status "picture_only". With no usable picture either, or when the
+        light is unfamiliar, the estimate passes through and is not remembered.
+        """
+        present = light
+        if raw_rgb is not None:
+            present = with_picture(light, raw_rgb, camera)  # type: ignore[arg-type]  # which explains a None
+        if present is None:
+            raise InputError("the tracker needs an estimate, a picture or both")
+        has_reading = light is not None and light.status == Status.OK and light.basic_counts is not None
+        has_picture = present is not light and present.status in (Status.OK, Status.PICTURE_ONLY)
+        if has_reading != self._had_reading:
+            self._filter.expect_change()
+        self._had_reading = has_reading
+        if not (has_reading or has_picture):
+            return present
+        self._observe(light if has_reading else None, present if has_picture else None)
+        tracked = self._from_readings(present) if has_reading else present
+        return _within_reach(self._with_pictures(tracked, has_picture), present)
 
-    def _fused(self, latest: Light, total: float) -> Light:
-        weights, shares = _weights(self._views), np.array([view.shares for view in self._views])
-        mean = weights @ shares
-        # Views that follow each other in a slow pan are much alike, so variety counts as well as number.
-        variety = float(weights @ np.abs(shares - mean).sum(1)) / _USUAL_VARIETY
-        views = 1 / max(float(weights @ weights), 1 - variety**2)
-        exposure = getattr(latest.reading, "exposure", None)
-        fused = self._estimator.estimate(mean * total * self._gains, exposure=exposure, views=views)
+    def _observe(self, read: Light | None, pictured: Light | None) -> None:
+        evidence = np.full(len(self._covariances.view), np.nan)
+        counts, exposure, spread = evidence[CHANNELS], None, 1.0
+        if read is not None:
+            counts, exposure = np.asarray(read.basic_counts), _exposure(read)
+            evidence[CHANNELS] = light_change.log_shares(counts)
+        if pictured is not None and (bound_deg := pictured.uncertainty_deg):
+            evidence[CHROMA], spread = chroma_of(pictured), bound_deg / light_change.USUAL_PICTURE_BOUND_DEG
+            usual_deg = self._picture_bound_deg or bound_deg
+            self._picture_bound_deg = _BOUND_MEMORY * usual_deg + (1 - _BOUND_MEMORY) * bound_deg
+        self._filter.update(evidence, light_change.noise_covariance(counts, exposure), spread)
+
+    def _from_readings(self, present: Light) -> Light:
+        if self._estimator is None:
+            raise InputError("a tracker of readings needs their estimator")
+        counts = light_change.counts_like(self._filter.light[CHANNELS], np.asarray(present.basic_counts))
+        views = self._filter.views(CHANNELS)
+        fused = self._estimator.estimate(counts, exposure=_exposure(present), views=views)
         if fused.status != Status.OK:
-            return latest
-        return replace(latest, spectrum=fused.spectrum, uncertainty_deg=fused.uncertainty_deg)
+            return present
+        return replace(
+            present,
+            spectrum=fused.spectrum,
+            uncertainty_deg=fused.uncertainty_deg,
+            model_quality=fused.model_quality,
+        )
+
+    def _with_pictures(self, tracked: Light, has_picture: bool) -> Light:
+        """Earlier pictures count for as long as they tell more than the readings do."""
+        if self._picture_bound_deg is None:
+            return tracked
+        averaged_deg = light_change.BOUND_DEG_PER_CHROMA * self._filter.chroma_variance**0.5
+        bound_deg = light_change.picture_bound_deg(averaged_deg, self._picture_bound_deg)
+        if not has_picture and bound_deg > (tracked.uncertainty_deg or 0):
+            return tracked
+        return with_chroma(tracked, self._filter.light[CHROMA], bound_deg)
 
 
-def _weights(views: list[_View]) -> Floats:
-    weights = np.array([view.freshness + 1e-9 for view in views])
-    return weights / weights.sum()
+def _within_reach(tracked: Light, present: Light) -> Light:
+    """The tracked light, drawn back to what the present estimate allows, with a bound that meets its bound."""
+    ours, theirs = chroma_of(tracked), chroma_of(present)
+    apart_deg, present_deg = float(angle_deg(rgb_of(ours), rgb_of(theirs))), present.uncertainty_deg or 0.0
+    reach_deg = _RULED_OUT_BOUNDS * present_deg
+    if apart_deg <= reach_deg:
+        return replace(tracked, uncertainty_deg=max(tracked.uncertainty_deg or 0.0, apart_deg - present_deg))
+    _log.debug("the present estimate rules out the tracked light, %.1f° away", apart_deg)
+    bound_deg = max(tracked.uncertainty_deg or 0.0, reach_deg)
+    return with_chroma(tracked, theirs + (ours - theirs) * reach_deg / apart_deg, bound_deg)
+
+
+def _exposure(light: Light) -> float | None:
+    return None if light.reading is None else light.reading.exposure
