@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from whitepoint.arrays import Floats
 from whitepoint.estimation.estimator import Estimator
@@ -48,8 +49,11 @@ class Covariances:
     daylight: Floats
 
     @classmethod
-    def of(cls, estimator: Estimator | None) -> "Covariances":
-        """From standard lamps and colour samples, through the model's channels. None has no channels."""
+    def of(cls, estimator: Estimator | None, surroundings: float = 0.0) -> "Covariances":
+        """From standard lamps and colour samples, through the model's channels. None has no channels.
+
+        In incident mode, the sensor's view varies by the share `surroundings` of what it would in scene mode.
+        """
         response = np.zeros((0, len(WAVELENGTHS_NM)))
         if estimator is not None:
             response = estimator.model.tables["response"]
@@ -61,16 +65,21 @@ class Covariances:
             return np.hstack([log_shares(spectra @ response.T), log_chroma(whites)])
 
         view = np.zeros_like(identity)
-        if estimator is not None and estimator.mode == "scene":
+        if estimator is not None:
             lit = np.resize(lamps, views.shape)
             scatter = np.cov((evidence(lit * views) - evidence(lit)).T) + _OTHER_VIEWS**2 * identity
-            view[CHANNELS, CHANNELS] = scatter[CHANNELS, CHANNELS]
+            share = 1 if estimator.mode == "scene" else surroundings
+            view[CHANNELS, CHANNELS] = share**2 * scatter[CHANNELS, CHANNELS]
         view[CHROMA, CHROMA] = (USUAL_PICTURE_BOUND_DEG / BOUND_DEG_PER_CHROMA) ** 2 * np.eye(2)
         return cls(
             view,
             np.cov(evidence(lamps).T) + _OTHER_LAMPS**2 * identity,
             np.cov(evidence(daylights).T) + _OTHER_DAYLIGHTS**2 * identity,
         )
+
+    def among(self, axes: NDArray[np.intp]) -> "Covariances":
+        """Of these axes of the evidence alone."""
+        return Covariances(*(each[np.ix_(axes, axes)] for each in (self.view, self.lamp, self.daylight)))
 
 
 def log_shares(basic_counts: Floats) -> Floats:
