@@ -16,7 +16,7 @@ _GUESSED_DISTANCE = (0.03, 0.6)  # in xy
 _GUESSED_SHARE = (0.2, 0.6)  # of the slider's length
 _GUESSED_SCATTER_LOG_SD = 0.5  # of the prior on a guesser's own log SD, whose median is 1
 _STEADIEST_GUESSING = 0.3  # a log SD; steadier answers are round ellipses
-_SLIDER_GROWTH = 4.5  # the test's sliders grow about as exp(4.5 × position) − 1
+_SLIDER_GROWTH = 4.5  # the test's sliders grow on average as exp(4.5 × position) − 1
 # People who are trying scatter up to a log SD of about 1; beyond it, the prior falls off with this log SD.
 _NOISIEST_USUAL, _NOISIER_LOG_SD = 1.0, 0.15
 # Below this many answers an eye's many parameters can hide noise, which costs up to 2 nats per e-fold.

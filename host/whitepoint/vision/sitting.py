@@ -24,7 +24,8 @@ PRACTICE_TRIALS = 3
 ROUND_TRIALS = 11  # ten queries and one catch trial
 # In pictures after the practice: a first test, each refinement, and all of them together.
 SHORTEST_TEST, LONGEST_TEST, REFINEMENT, MOST_PICTURES = (rounds * ROUND_TRIALS for rounds in (3, 8, 2, 20))
-CLEAR_PROBABILITY = 0.95
+# Stopping early takes more certainty than a final result, because each round is another chance to err.
+_CLEAR_TYPE, _CLEAR_GUESSING = 0.95, 0.05  # posterior probabilities: at least, and at most
 SLIDER_STEPS = 100
 _PRACTICE_ANGLES_DEG = (105, 285)  # about 40° from every kind of confusion line
 
@@ -165,14 +166,21 @@ class Sitting:
     def _may_stop(self) -> bool:
         if self.answered < SHORTEST_TEST or self.answered % ROUND_TRIALS:
             return False
-        profile = self.profile()
-        probability = profile.probabilities.get(profile.type, 0)
-        clear = probability >= CLEAR_PROBABILITY
+        clear = self._type_is_clear()
         # The type is left out, because traces go into bug reports.
         log.debug(
             "vision test: after %d pictures the type is %sclear", self.answered, "" if clear else "not "
         )
         return clear or self.answered >= LONGEST_TEST
+
+    def _type_is_clear(self) -> bool:
+        from whitepoint.vision.guessing import guessing_probability
+        from whitepoint.vision.posterior import fit_posterior
+
+        profile, answers = self.profile(), self.answers
+        if profile.probabilities.get(profile.type, 0) < _CLEAR_TYPE:
+            return False
+        return guessing_probability(answers, fit_posterior(answers)) <= _CLEAR_GUESSING
 
     def _query_answers(self) -> Answers | None:
         """Those that count: a missed gap says only that the person stopped too soon."""
