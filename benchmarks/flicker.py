@@ -37,8 +37,8 @@ def row(chip: str, lux_range: tuple[int, int]) -> str:
             missed += 1
     worst_share, worst_points = np.max(errors, axis=0)
     return (
-        f"| {chip.upper()} | {lux_range[0]} to {lux_range[1]} | {worst_share:.1f}% | {worst_points:.1f} points "
-        f"| {declined} | {missed} | {false_alarms} |"
+        f"| {chip.upper()} | {lux_range[0]} to {lux_range[1]} | {worst_share:.1f}% "
+        f"| {worst_points:.1f} points | {declined} | {missed} | {false_alarms} |"
     )
 
 
@@ -46,9 +46,7 @@ def main() -> None:
     print(
         f"Simulated: {TRIALS} ripples of 20 to 2000 Hz and 5 to 100%, and as many steady lights, to a row.\n"
     )
-    print(
-        "| Chip | Lux | Worst frequency | Worst depth | Too dim, or past the stated range | Missed | False |"
-    )
+    print("| Chip | Lux | Worst frequency | Worst depth | Said to be out of range | Missed | False |")
     print("|---|---|---|---|---|---|---|")
     for chip in CHIPS:
         for lux_range in LUX_RANGES:

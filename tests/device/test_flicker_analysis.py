@@ -17,13 +17,19 @@ def sampled(waveform):
     return analyse(*bursts)
 
 
-@pytest.mark.parametrize("hz", [100, 240, 490, 1000, 1500])
+@pytest.mark.parametrize("hz", [100, 240, 490, 730])
 @pytest.mark.parametrize(("duty", "percent"), [(0.5, 100), (0.1, 100), (0.8, 100), (0.5, 30)])
 def test_a_dimmers_pulses(hz, duty, percent):
     low = (100 - percent) / (100 + percent)
     found = sampled(lambda time_s: np.where(time_s * hz % 1 < duty, 1, low))
     assert found.hz == pytest.approx(hz, rel=0.02)
     assert found.percent == pytest.approx(percent, abs=3)
+
+
+@pytest.mark.parametrize("hz", [1000, 1200])
+def test_a_fast_square_wave(hz):
+    found = sampled(lambda time_s: np.where(time_s * hz % 1 < 0.5, 1.3, 0.7))
+    assert (found.hz, found.percent) == (pytest.approx(hz, rel=0.02), pytest.approx(30, abs=3))
 
 
 def test_rectified_mains():

@@ -8,6 +8,8 @@ of a faster ripple falls at a different frequency in each. Depth is percent flic
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from whitepoint.arrays import Floats
 
@@ -20,8 +22,10 @@ _LEAST_DEPTH = 0.01  # a weaker ripple counts as none
 _LEAST_SHARE = 0.05  # of the strongest peak; the window's side lobes reach 0.027
 _ROUNDING_COUNTS = 0.5  # a smaller ripple can vanish in rounding
 _WORST_DEPTH_SEEN = 0.03  # if noise could hide a deeper ripple, the light is too dim to tell
-_SAMPLES_FOR_SHAPE = 4  # with so many in a period, the samples themselves show its extremes
 _SAME_FREQUENCY = 0.01  # relative; allows for an unknown pause between samples
+_EQUALLY_STRONG = 0.9  # the harmonics of short pulses are about as strong as their fundamental
+_ALIASED_HARMONICS = 3  # the last that is sought above the Nyquist frequency
+_FOLD_SAMPLES = 15  # neighbours in phase whose median is one point of the waveform
 
 
 class Burst(NamedTuple):
@@ -40,7 +44,7 @@ class Flicker(NamedTuple):
 
 class _Peaks(NamedTuple):
     hz: Floats
-    phasors: np.ndarray  # complex amplitudes in counts, corrected for the integration of each sample
+    amplitudes: Floats  # in counts, corrected for the integration of each sample
     mean: float
     least_seen: float  # the smallest amplitude that stands out of the noise, in counts
 
@@ -48,44 +52,59 @@ class _Peaks(NamedTuple):
 def analyse(first: Burst, second: Burst) -> Flicker:
     """`first` has the faster rate."""
     highest_hz = float(f"{_HIGHEST_SHARE / first.period_s:.1g}")
-    peaks, others = _peaks(first, highest_hz), _peaks(second, highest_hz)
+    peaks, others = _peaks(first), _peaks(second)
     if peaks.least_seen >= _WORST_DEPTH_SEEN * first.counts.max():
         return Flicker(trouble="dim")
     range_hz = (float(LOWEST_HZ), highest_hz)
-    apart_hz = np.abs(peaks.hz[:, None] - others.hz)
-    in_both = (apart_hz <= 1 + _SAME_FREQUENCY * peaks.hz[:, None]).any(axis=1)
-    if not in_both.any():
+    is_ripple = _is_among(peaks.hz, others.hz) & (peaks.hz <= highest_hz * (1 + _EDGE))
+    if not is_ripple.any():
         return Flicker(0.0, 0.0, range_hz)
-    hz, phasors = peaks.hz[in_both], peaks.phasors[in_both]
-    strongest_hz = float(hz[np.abs(phasors).argmax()])
-    times_s = np.arange(0, len(first.counts), 0.25) * first.period_s
-    depth = _depth(peaks.mean + (np.exp(2j * np.pi * np.outer(times_s, hz)) @ phasors).real)
-    if len(hz) > 1 and strongest_hz * first.period_s < 1 / _SAMPLES_FOR_SHAPE:
-        # The sum of sinusoids overshoots at a dimmer's sharp edges (Gibbs), and the samples do not.
-        depth = min(depth, _depth(first.counts))
-    digits = 0 if strongest_hz >= 50 else 1
-    return Flicker(round(strongest_hz, digits), round(100 * min(depth, 1.0), 1), range_hz)
+    ripples_hz, amplitudes = peaks.hz[is_ripple], peaks.amplitudes[is_ripple]
+    hz = float(ripples_hz[np.argmax(amplitudes >= _EQUALLY_STRONG * amplitudes.max())])
+    depth = (_depth(first, peaks, hz, ripples_hz) + _depth(second, others, hz, ripples_hz)) / 2
+    return Flicker(round(hz, 0 if hz >= 50 else 1), round(100 * depth, 1), range_hz)
 
 
-def _peaks(burst: Burst, highest_hz: float) -> _Peaks:
+def _depth(burst: Burst, peaks: _Peaks, main_hz: float, ripples_hz: Floats) -> float:
+    main = np.abs(peaks.hz - main_hz).argmin()
+    main_hz, amplitude, rate_hz = peaks.hz[main], peaks.amplitudes[main], 1 / burst.period_s
+    harmonics_hz = main_hz * np.arange(2, max(rate_hz / 2 / main_hz, _ALIASED_HARMONICS + 1))
+    is_harmonic = _is_among(peaks.hz, np.abs(harmonics_hz - rate_hz * np.round(harmonics_hz / rate_hz)))
+    is_harmonic[main] = False
+    if is_harmonic.any():
+        low, high = _folded_extremes(burst, main_hz)
+    else:
+        low, high = peaks.mean - amplitude, peaks.mean + amplitude
+    # Other lamps' ripples drift through every phase of this one.
+    others = peaks.amplitudes[_is_among(peaks.hz, ripples_hz) & ~is_harmonic].sum() - amplitude
+    return min(float((high - low + 2 * others) / (high + low)), 1.0)
+
+
+def _peaks(burst: Burst) -> _Peaks:
     window = np.hanning(len(burst.counts))
     mean = float(np.average(burst.counts, weights=window))
     size = _PADDING * len(window)
     hz = np.fft.rfftfreq(size, burst.period_s)
-    phasors = 2 * np.fft.rfft((burst.counts - mean) * window, size) / window.sum()
-    heights = np.abs(phasors)
+    heights = 2 * np.abs(np.fft.rfft((burst.counts - mean) * window, size)) / window.sum()
     noise = _NOISE_MEDIANS * float(np.median(heights))
-    phasors /= np.sinc(hz * burst.period_s)
+    amplitudes = heights / np.sinc(hz * burst.period_s)
     found = (
         (heights > np.roll(heights, 1))
         & (heights >= np.roll(heights, -1))
         & (heights > max(noise, _LEAST_SHARE * heights.max()))
-        & (np.abs(phasors) > _LEAST_DEPTH * mean)
+        & (amplitudes > _LEAST_DEPTH * mean)
         & (hz >= LOWEST_HZ * (1 - _EDGE))
-        & (hz <= highest_hz * (1 + _EDGE))
     )
-    return _Peaks(hz[found], phasors[found], mean, max(noise, _ROUNDING_COUNTS))
+    return _Peaks(hz[found], amplitudes[found], mean, max(noise, _ROUNDING_COUNTS))
 
 
-def _depth(levels: Floats) -> float:
-    return float((levels.max() - levels.min()) / (levels.max() + max(levels.min(), 0)))
+def _is_among(hz: Floats, others_hz: Floats) -> NDArray[np.bool_]:
+    return (np.abs(hz[:, None] - others_hz) <= 1 + _SAME_FREQUENCY * hz[:, None]).any(axis=1)
+
+
+def _folded_extremes(burst: Burst, hz: float) -> tuple[float, float]:
+    """Of a waveform that is no sinusoid, by epoch folding: its samples in order of phase, smoothed."""
+    phases = np.arange(len(burst.counts)) * burst.period_s * hz % 1
+    folded = np.pad(burst.counts[phases.argsort()], _FOLD_SAMPLES // 2, "wrap")
+    waveform = np.median(sliding_window_view(folded, _FOLD_SAMPLES), axis=1)
+    return float(waveform.min()), float(waveform.max())
