@@ -9,7 +9,7 @@ import sys
 from whitepoint.integrations.balance import Batch, Settings
 from whitepoint.integrations.timeline import Timeline
 
-CAMERA_CLOCK_AHEAD_S = 0
+CAMERA_CLOCK_AHEAD_S = None  # or the seconds, if you know them
 
 if len(sys.argv) != 3:
     sys.exit(__doc__)

@@ -1,13 +1,17 @@
 import csv
 import json
 import os
+import signal
 import sys
+import threading
+import time
 from pathlib import Path
 
 import pytest
 
 from tests.fixtures.raw_files import write_raw
 from tests.fixtures.recordings import write_recording
+from whitepoint.integrations import results
 from whitepoint.spectra.lamps import light_spectrum
 from whitepoint.spectra.responses import nominal_response
 
@@ -32,6 +36,7 @@ def balance_at(tmp_path, run_cli):
             "xmp",
             "--format",
             "json",
+            "--use=sensor",
             *options,
         )
         row = json.loads(result.stdout)
@@ -89,7 +94,7 @@ def test_a_table_without_time_zones_is_matched_by_the_wall_clock(balance_at, tmp
     counts = ",".join(map(str, nominal_response("as7341") @ light_spectrum("A")))
     rows = f"time,F1,F2,F3,F4,F5,F6,F7,F8,Clear,NIR\nsoon,{counts}\n2026-05-01 09:00:02,{counts}\n"
     (tmp_path / "shoot.csv").write_text(rows)
-    assert balance_at("2026:05:01 09:00:00", OffsetTimeOriginal="-07:00")["gap_s"] == 2
+    assert balance_at("2026:05:01 09:00:00", "--mode=incident", OffsetTimeOriginal="-07:00")["gap_s"] == 2
 
 
 def test_one_damaged_file_does_not_stop_the_rest(tmp_path, run_cli, monkeypatch):
@@ -110,6 +115,25 @@ def test_a_name_that_is_not_utf8_fails_alone(tmp_path, run_cli):
     write_raw(tmp_path / "a.dng").rename(tmp_path / os.fsdecode(b"caf\xe9.dng"))
     write_raw(tmp_path / "b.dng")
     assert "1 written, 1 failed" in run_cli("balance", tmp_path, "--light=A", "--to=xmp").stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no signals for threads")
+def test_an_interrupted_run_reports_what_it_wrote(tmp_path, run_cli, monkeypatch):
+    photos = [write_raw(tmp_path / f"{number:02}.dng") for number in range(12)]
+    write_sidecar = results.write_sidecar
+
+    def interrupted(kind, target, *others):
+        if target.stem == "02":
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        if target.stem >= "02":
+            time.sleep(0.2)
+        return write_sidecar(kind, target, *others)
+
+    monkeypatch.setattr(results, "write_sidecar", interrupted)
+    result = run_cli("balance", tmp_path, "--light=A", "--to=xmp", "--format=json")
+    statuses = [json.loads(row)["status"] for row in result.stdout.splitlines()]
+    assert statuses == ["written" if photo.with_suffix(".xmp").exists() else "skipped" for photo in photos]
+    assert (result.returncode, statuses[2], statuses[-1]) == (130, "written", "skipped")
 
 
 def test_a_live_reading(tmp_path, run_cli):
@@ -133,6 +157,8 @@ def test_a_live_reading(tmp_path, run_cli):
     ("options", "message"),
     [
         (["--light", "A", "--recording", "shoot.csv"], "only one"),
+        (["--light", "A", "--use", "both"], "only one"),
+        (["--light", "A", "--save-camera", "mine.json"], "needs --recording"),
         (["--light", "A", "--exposure", "nan"], "not a number"),
         (["--light", "A", "--clock-offset", "3"], "needs --recording"),
         (["--recording", "shoot.csv", "--clock-offset", "1:30"], "1:00:37"),

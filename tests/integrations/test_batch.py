@@ -100,7 +100,7 @@ def test_a_camera_file_goes_only_to_its_own_model(tmp_path):
     set_tags(tmp_path / "other.dng", {"Image.Model": "NIKON D510"})
     camera = Camera("Nikon_D5100_380_780_5", default_sensitivities())
     outcomes = balance(".", camera=camera)
-    assert (outcomes["nikon.dng"].camera, outcomes["other.dng"].camera) == (camera, None)
+    assert (outcomes["nikon.dng"].camera, outcomes["other.dng"].camera.name) == (camera, "NIKON D510")
     with pytest.raises(InputError, match="NIKON D510 and NIKON D5100"):
         balance(".", camera=Camera("Nikon D5100 Mark II", default_sensitivities()))
     with pytest.raises(InputError, match="Canon"):

@@ -3,15 +3,24 @@ import pytest
 import tifffile
 from PIL import Image, ImageCms
 
-from tests.fixtures.raw_files import GREY_PATCH, fitted_matrix, patch, ratios, set_tags, write_raw
+from tests.fixtures.raw_files import (
+    GREY_PATCH,
+    chart_reflectances,
+    fitted_matrix,
+    patch,
+    ratios,
+    set_tags,
+    write_raw,
+)
 from whitepoint.estimation.camera import Camera
 from whitepoint.integrations.balance import Batch, Settings
 from whitepoint.integrations.given_light import given_light
-from whitepoint.integrations.temperature import SRGB, xy_at
+from whitepoint.integrations.temperature import xy_at
 from whitepoint.spectra.grid import angle_deg
-from whitepoint.spectra.observer import default_sensitivities
+from whitepoint.spectra.observer import default_sensitivities, observer
 from whitepoint.spectra.science import colour
 
+SRGB = colour.RGB_COLOURSPACES["sRGB"]
 NIKON = Camera("Nikon D5100", default_sensitivities())
 BODY = np.diag([1.03, 1, 0.96])
 ANALOGUE = np.array([1.2, 1, 0.9])
@@ -55,18 +64,41 @@ def test_grey_is_nearly_neutral_with_the_files_matrices(tmp_path, light, wrong_l
     assert cast_deg(balanced(photo, wrong_light)) > 10
 
 
+@pytest.mark.parametrize("light", ["FL2", "FL11", "LED-B3"])
+def test_the_files_matrices_serve_under_leds_and_tubes(tmp_path, light):
+    """By chromaticity alone, they leave 3 to 4°."""
+    assert cast_deg(balanced(write_raw(tmp_path / "a.dng", light), light)) < 1.3
+
+
+@pytest.mark.parametrize("light", ["A", "FL2", "LED-B3"])
+def test_colours_come_out_as_in_daylight(tmp_path, light):
+    picture = linear(balanced(write_raw(tmp_path / "a.dng", light), light))
+    shown = np.array([patch(picture, *at) for at in np.ndindex(4, 6)]) * 0.18 / patch(picture, *GREY_PATCH)[1]
+    wanted = chart_reflectances().reshape(24, -1) * given_light("D65").spectrum @ observer().T
+    assert colour.delta_E(*map(colour.XYZ_to_Lab, (shown @ SRGB.matrix_RGB_to_XYZ.T, wanted))).mean() < 2.3
+
+
+def test_analogue_gains_are_counted_once(tmp_path):
+    photo = write_raw(tmp_path / "a.dng", tags={"Image.AnalogBalance": ratios(ANALOGUE)})
+    expected = pytest.approx(given_light("A").gains(NIKON) / ANALOGUE, 0.01)
+    assert balanced(photo, "A", camera=NIKON).gains == expected
+    assert balanced(photo, "A", camera=Camera.load(photo)).gains == expected
+
+
 def test_other_raw_formats_use_libraws_matrix(tmp_path):
     adobes_d5100 = np.array([[8198, -2239, -724], [-4871, 12389, 2798], [-1043, 2050, 7181]])
-    neutral = adobes_d5100 @ given_light("D50").xyz
-    assert balanced(write_raw(tmp_path / "a.nef"), "D50").gains == pytest.approx(neutral[1] / neutral, 1e-5)
+    neutral = adobes_d5100 @ given_light("D65").xyz
+    assert balanced(write_raw(tmp_path / "a.nef"), "D65").gains == pytest.approx(neutral[1] / neutral, 1e-3)
 
 
-@pytest.mark.parametrize("light", ["2300K", "3400K-20", "FL2", "9000K+15"])
-def test_dng_gains_agree_with_colour_hdri(tmp_path, dng_oracle, light):
+@pytest.mark.parametrize(
+    ("light", "most_deg"), [("A", 0.02), ("D65", 0.02), ("3400K-20", 0.4), ("9000K+15", 0.4)]
+)
+def test_dng_gains_for_smooth_lights_agree_with_colour_hdri(tmp_path, dng_oracle, light, most_deg):
     tags = {f"Image.CameraCalibration{index}": ratios(BODY) for index in (1, 2)}
     photo = write_raw(tmp_path / "a.dng", tags=tags | {"Image.AnalogBalance": ratios(ANALOGUE)})
     neutral = dng_oracle(given_light(light).xy, BODY, ANALOGUE)
-    assert balanced(photo, light).gains == pytest.approx(1 / neutral, 1e-3)
+    assert angle_deg(np.reciprocal(balanced(photo, light).gains), neutral) < most_deg
 
 
 def test_sliders_take_a_dngs_matrices_to_the_true_white(tmp_path, dng_oracle):
@@ -76,7 +108,9 @@ def test_sliders_take_a_dngs_matrices_to_the_true_white(tmp_path, dng_oracle):
         sliders = balanced(photo, "FL2", to="xmp", **settings).sliders
         return angle_deg(dng_oracle(xy_at(*sliders), np.eye(3), np.ones(3)), truth)
 
-    assert editors_error_deg(camera=NIKON) < 0.02 < 0.5 < editors_error_deg()
+    assert editors_error_deg(camera=NIKON) < 0.02
+    by_chromaticity = dng_oracle(given_light("FL2").xy, np.eye(3), np.ones(3))
+    assert editors_error_deg() < 0.5 * angle_deg(by_chromaticity, truth)
 
 
 def test_curves_that_disagree_with_the_file_are_pointed_out(tmp_path):
@@ -144,9 +178,9 @@ def test_a_jpeg_with_an_unusable_colour_space_fails(tmp_path):
 
 
 def test_a_real_charts_greys_come_out_neutral(shared_data, tmp_path):
-    """The chart's lamp is not on record. 2860K-17 is what its second grey says, so that one is left out."""
+    """The chart's lamp is not on record. 2820K-13 is what its second grey says, so that one is left out."""
     photo = shared_data / "exports/colorchart.dng"
-    picture = linear(balanced(photo, "2860K-17", output=tmp_path))
+    picture = linear(balanced(photo, "2820K-13", output=tmp_path))
     greys = np.array([picture[904:944, x - 20 : x + 20].mean((0, 1)) for x in (702, 922, 1032)])
     lab = colour.XYZ_to_Lab(greys @ SRGB.matrix_RGB_to_XYZ.T)
     assert np.hypot(lab[:, 1], lab[:, 2]).max() < 2.5

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from whitepoint.errors import InputError
-from whitepoint.integrations.exif import Metadata, with_metadata
+from whitepoint.textio.exif import Metadata, with_metadata
 from whitepoint.textio.images import SAVE_OPTIONS, read_image, srgb_profile
 
 Pixels = NDArray[np.unsignedinteger]  # (rows, columns, 3), encoded as sRGB

@@ -9,11 +9,9 @@ from pathlib import Path
 
 from whitepoint.errors import InputError
 from whitepoint.estimation.camera import Camera
-from whitepoint.integrations.exif import Metadata, read_metadata
+from whitepoint.estimation.camera_file import RAW_SUFFIXES
+from whitepoint.textio.exif import Metadata, read_metadata
 
-RAW_SUFFIXES = re.compile(
-    r"\.(3fr|arq|arw|cr2|cr3|crw|dcr|dng|erf|fff|gpr|iiq|kdc|mef|mos|mrw|nef|nrw|orf|ori|pef|raf|raw|rw2|rwl|sr2|srf|srw|x3f)"
-)
 JPEG_SUFFIXES = re.compile(r"\.jpe?g")
 # Reported as skipped, so that nobody takes them for done.
 OTHER_SUFFIXES = re.compile(r"\.(avif|hei[cf]|hif|jxl|png|tiff?|webp)")
@@ -32,6 +30,10 @@ class Photo:
     @property
     def is_raw(self) -> bool:
         return not self.is_jpeg and not OTHER_SUFFIXES.fullmatch(self.path.suffix.lower())
+
+    @property
+    def is_dng(self) -> bool:
+        return bool(self.metadata.text("Image.ColorMatrix1"))
 
     @property
     def shot(self) -> tuple[Path, str]:
@@ -87,12 +89,6 @@ def picture_paths(photos: list[Photo], output: Path, suffix: str) -> dict[Photo,
         among_originals = folder.resolve() == photo.shot[0]
         paths[photo] = folder / f"{stem}{'-balanced' * among_originals}{suffix}"
     return paths
-
-
-def sidecar_path(photo: Photo, folder: Path) -> Path:
-    """Where Adobe's editors look, in the letter case of a sidecar that is already there."""
-    usual, upper_case = (folder / f"{photo.path.stem}{suffix}" for suffix in (".xmp", ".XMP"))
-    return upper_case if upper_case.exists() and not usual.exists() else usual
 
 
 def photos_from(camera: Camera, photos: list[Photo]) -> set[Photo]:

@@ -1,82 +1,148 @@
 """The light at any moment of a recording, by a camera's clock."""
 
-from datetime import UTC, datetime, timedelta, tzinfo
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta, timezone
 
 import numpy as np
+from numpy.typing import NDArray
 
+from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
 from whitepoint.estimation.estimator import Estimator
-from whitepoint.estimation.light import Light
+from whitepoint.estimation.light import Light, Lights, Status
+from whitepoint.estimation.status import ANSWERED
 from whitepoint.formats.readings import ReadingsFile
 from whitepoint.saved_readings import open_readings
 from whitepoint.textio.text import FilePath
 
 MOST_GAP_S = 5
+# Readings this near a photograph are evidence of its light. No more than these are estimated for a shoot,
+# and neighbours in time say much the same.
+_EVIDENCE_WITHIN_S, _MOST_READINGS = 60, 10_000
+_STATUSES = np.array(sorted(Status))
 
 
 class NoReading(InputError):
     """The recording does not say what the light was at that moment."""
 
 
-class Timeline:
-    """`clock_offset_s` is how far the camera's clock is ahead of the recording's."""
+class SensorFailed(NoReading):
+    """The sensor was recording at that moment, but its readings are unusable."""
 
-    def __init__(self, readings: ReadingsFile, estimator: Estimator, clock_offset_s: float = 0) -> None:
+
+class Timeline:
+    """A recording's readings in order of time.
+
+    `clock_offset_s` is how far the camera's clock is ahead of the recording's at its start. With None it is
+    taken to be right, but for the hour of daylight saving, which `Batch` checks.
+    """
+
+    def __init__(
+        self, readings: ReadingsFile, estimator: Estimator, clock_offset_s: float | None = None
+    ) -> None:
         self.estimator, self.recording = estimator, readings.recording
         self.clock_offset_s = clock_offset_s
-        self._zone: tzinfo | None = self.recording.time_zone if self.recording else None
-        # Only numbers are kept, and only the readings near a photograph are ever estimated.
-        blocks = []
+        self.notes: list[str] = []  # on how the file was read
+        # Only compact numbers are kept, and only the readings near a photograph are ever estimated.
+        times, counts, trouble, exposure = [], [], [], []
+        offsets: dict[timedelta | None, None] = {}
         for block in readings:
-            self._zone = self._zone or next((time.tzinfo for time in block.times if time), None)
-            times_s = [np.nan if time is None else self._seconds(time) for time in block.times]
-            blocks.append((times_s, block.basic_counts, block.trouble, block.exposure))
-        times, counts, trouble, exposure = zip(*blocks, strict=True)
-        self._counts, self._trouble = np.concatenate(counts), np.concatenate(trouble)
-        self._exposure = None if exposure[0] is None else np.concatenate(exposure)
-        all_times_s = np.concatenate(times)
-        self._rows = all_times_s.argsort()[: np.count_nonzero(~np.isnan(all_times_s))]
-        self._times_s = all_times_s[self._rows]
-        if not len(self._rows):
+            self.notes += block.notes
+            offsets |= {time.utcoffset(): None for time in block.times if time}
+            times.append(np.array([_seconds(time) if time else np.nan for time in block.times]))
+            counts.append(block.basic_counts.astype(np.float32))
+            trouble.append(_STATUSES.searchsorted(block.trouble).astype(np.uint8))
+            exposure.append(block.exposure.astype(np.float32))
+        if not offsets:
             raise InputError(f"{readings.path} has no column time with values like 2026-05-01T12:00:00+02:00")
+        self._counts, self._trouble = np.concatenate(counts), np.concatenate(trouble)
+        self._exposure = np.concatenate(exposure)
+        all_times_s = np.concatenate(times)
+        self._rows = all_times_s.argsort(kind="stable")[: np.count_nonzero(~np.isnan(all_times_s))]
+        self._times_s = all_times_s[self._rows]
+        self._zones = self._local_zones([offset for offset in offsets if offset is not None])
 
     @classmethod
-    def load(cls, path: FilePath, clock_offset_s: float = 0) -> "Timeline":
-        """With the recording's own mode and calibration."""
-        return cls(*open_readings(path), clock_offset_s)
+    def load(cls, path: FilePath, clock_offset_s: float | None = None, mode: str | None = None) -> "Timeline":
+        """With the recording's own mode and calibration. Any other table needs `mode`."""
+        return cls(*open_readings(path, mode=mode), clock_offset_s)
 
     @property
     def span(self) -> tuple[datetime, datetime]:
-        return self._time(self._times_s[0]), self._time(self._times_s[-1])
+        """The times of the first and the last reading."""
+        return self.time_at(self._times_s[0]), self.time_at(self._times_s[-1])
 
-    def light_at(self, time: datetime) -> tuple[Light, float]:
-        """The nearest usable reading's light, and how many seconds after `time` it was read.
+    @property
+    def clock_changes_s(self) -> list[float]:
+        """How far the local clocks were put forward during the recording, if they were."""
+        return [
+            (zone.utcoffset(None) - self._zones[0].utcoffset(None)).total_seconds()
+            for zone in self._zones[1:]
+        ]
 
-        A time without a zone is taken to be in the recording's.
-        """
-        moment_s = self._seconds(time) - self.clock_offset_s
-        gaps_s = self._times_s - moment_s
-        near = np.flatnonzero(np.abs(gaps_s) <= MOST_GAP_S)
-        when = f"within {MOST_GAP_S} s of {self._time(moment_s):%Y-%m-%d %H:%M:%S}"
-        if not near.size:
-            gap_s = gaps_s[np.abs(gaps_s).argmin()]
+    def moment_s(self, time: datetime) -> float:
+        """A camera's time on the recording's clock. Without a zone, it has the recording's first."""
+        # Against a table without time zones, both clocks are compared as they read.
+        zone = (time.tzinfo or self._zones[0]) if self._zones else None
+        return _seconds(time.replace(tzinfo=zone)) - (self.clock_offset_s or 0)
+
+    def time_at(self, moment_s: float) -> datetime:
+        zone = self._zones[0] if self._zones else None
+        return (datetime.fromtimestamp(0, zone or UTC) + timedelta(seconds=moment_s)).replace(tzinfo=zone)
+
+    def covers(self, moments_s: Floats) -> NDArray[np.bool_]:
+        """Whether there is a reading, usable or not, near each moment."""
+        first, end = self._near(moments_s, MOST_GAP_S)
+        return first < end
+
+    def light_at(self, moment_s: float) -> tuple[Light, float]:
+        """The nearest usable reading's light, and how many seconds after the moment it was read."""
+        first, end = map(int, self._near(np.array(moment_s), MOST_GAP_S))
+        when = f"within {MOST_GAP_S} s of {self.time_at(moment_s):%Y-%m-%d %H:%M:%S}"
+        if first == end:
+            gap_s = min(self._times_s[max(first - 1, 0) : first + 1] - moment_s, key=abs)
             distance = f"{timedelta(seconds=round(abs(gap_s)))} {'later' if gap_s > 0 else 'earlier'}"
             raise NoReading(f"no reading {when}; the nearest is {distance}")
-        near = near[np.abs(gaps_s[near]).argsort()]
-        rows = self._rows[near]
-        exposure = None if self._exposure is None else self._exposure[rows]
-        lights = self.estimator.estimate(self._counts[rows], exposure=exposure, trouble=self._trouble[rows])
-        for light, gap_s in zip(lights, gaps_s[near], strict=True):
-            if light.xy is not None:
-                return light, float(gap_s)
-        raise NoReading(f"every reading {when} is {' or '.join(sorted(set(lights.status)))}")
+        gaps_s, lights = self._times_s[first:end] - moment_s, self._estimate(np.arange(first, end))
+        if not (usable := np.isin(lights.status, ANSWERED)).any():
+            raise SensorFailed(f"every reading {when} is {' or '.join(sorted(set(lights.status)))}")
+        nearest = int(np.where(usable, np.abs(gaps_s), np.inf).argmin())
+        return lights[nearest], float(gaps_s[nearest])
 
-    def _seconds(self, time: datetime) -> float:
-        # Against a table without time zones, both clocks are compared as they read.
-        zone = (time.tzinfo or self._zone) if self._zone else UTC
-        return time.replace(tzinfo=zone).timestamp()
+    def lights_around(self, moments_s: Sequence[float], gaps_s: Sequence[float]) -> tuple[Floats, Lights]:
+        """The times and lights of usable readings around these moments, with those `gaps_s` from each."""
+        wanted = np.zeros(len(self._times_s), bool)
+        for first, end in zip(*self._near(np.array(moments_s), _EVIDENCE_WITHIN_S), strict=True):
+            wanted[first:end] = True
+        places = np.flatnonzero(wanted)
+        nearest = self._near(np.add(moments_s, gaps_s), 1e-4)[0]
+        places = np.union1d(places[:: len(places) // _MOST_READINGS + 1], nearest)
+        lights = self._estimate(places)
+        usable = np.isin(lights.status, ANSWERED)
+        return self._times_s[places][usable], lights[usable]
 
-    def _time(self, seconds: float) -> datetime:
-        return (datetime.fromtimestamp(0, self._zone or UTC) + timedelta(seconds=seconds)).replace(
-            tzinfo=self._zone
-        )
+    def _near(self, moments_s: Floats, within_s: float) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        times_s = self._times_s
+        return times_s.searchsorted(moments_s - within_s), times_s.searchsorted(moments_s + within_s, "right")
+
+    def _estimate(self, places: NDArray[np.intp]) -> Lights:
+        rows = self._rows[places]
+        exposure, trouble = self._exposure[rows], _STATUSES[self._trouble[rows]]
+        lights = self.estimator.estimate(self._counts[rows], exposure=exposure, trouble=trouble)
+        assert isinstance(lights, Lights)
+        return lights
+
+    def _local_zones(self, offsets: list[timedelta]) -> list[timezone]:
+        """The zones that a camera's clock may be in, the likeliest first; none for a table without any."""
+        if self.recording:
+            # A program may write its rows in UTC, whatever the header's zone.
+            stated = self.recording.time_zone.utcoffset(None)
+            offsets = [stated, *offsets] if stated in offsets else [stated]
+        elif offsets == [timedelta()]:  # as loggers write it everywhere, so this computer's zone is likelier
+            ends = (datetime.fromtimestamp(0, UTC) + timedelta(seconds=s) for s in self._times_s[[0, -1]])
+            offsets = [end.astimezone().utcoffset() or timedelta() for end in ends]
+        return [timezone(offset) for offset in dict.fromkeys(offsets)]
+
+
+def _seconds(time: datetime) -> float:
+    return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
