@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import threading
 import time
 from contextlib import closing
 from pathlib import Path
@@ -15,7 +14,6 @@ from whitepoint import vision
 from whitepoint.demo.app import create_app
 from whitepoint.demo.owner import owner_query
 from whitepoint.demo.vision import front_door, vision_page
-from whitepoint.demo.vision.watch import watching
 from whitepoint.vision import store
 from whitepoint.vision.profile_file import write_sitting
 from whitepoint.vision.sitting import SHORTEST_TEST, SLIDER_STEPS, Sitting
@@ -221,19 +219,14 @@ def test_a_change_in_the_room_is_flagged(later, changed, tested, rng):
     assert ("light changed during the test" in client.get(test).text) == changed
 
 
-def test_the_room_is_watched_in_the_background():
-    with watching(whitepoint.connect("sim://as7343?light=A")) as latest_light:
-        while (light := latest_light()) is None:
+def test_answers_record_the_sensors_light_until_it_is_closed():
+    with whitepoint.connect("sim://as7343?light=A") as sensor:
+        client = owners_client(sensor.latest)
+        test = client.post("/vision/").location
+        while sensor.latest() is None:
             time.sleep(0.05)
-    assert light.cct_k == pytest.approx(2856, rel=0.15)
-
-
-def test_another_board_ends_the_watch_in_one_line(caplog):
-    sensor = whitepoint.connect("sim://as7343")
-    with watching(sensor):
-        sensor.board.port.unplug()
-        sensor.board.port.board.unique_id = b"stranger"
-        sensor.board.port.plug()
-        while any(thread.name == "room light" for thread in threading.enumerate()):
-            time.sleep(0.05)
-    assert "another board" in caplog.text and "no longer recorded" in caplog.text
+        answer(client, test)
+    answer(client, test)
+    lit, unknown = (response.room for response in store.stored_sitting("me").responses)
+    assert lit.xy == pytest.approx((0.448, 0.407), abs=0.03)
+    assert unknown is None

@@ -54,7 +54,6 @@ def test(
     from whitepoint.demo.app import create_app
     from whitepoint.demo.server import serve
     from whitepoint.demo.vision import front_door, vision_page
-    from whitepoint.demo.vision.watch import watching
     from whitepoint.vision import store
 
     if name is not None and (person := store.person(name)) and person.problem:
@@ -69,7 +68,8 @@ def test(
                     raise
                 click.echo(f"The room's light is not recorded: {error}", err=True)
             else:
-                latest_light = stack.enter_context(watching(sensor))
+                latest_light = stack.enter_context(sensor).latest
+                latest_light()  # starts the readings, so that the first page finds one
         app = create_app(vision_page(latest_light), front_door(name))
         serve(app, http_port, path="/" if name else "/vision/", open_browser=not no_browser)
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from whitepoint.spectra.observer import observer
 from whitepoint.vision.colours import (
     D65,
     REFERENCES,
@@ -75,8 +76,6 @@ def _lookalikes(ellipse: Ellipse) -> list[str]:
 
 @cache
 def _locus() -> np.ndarray:
-    from whitepoint.spectra.observer import observer  # colour-science, which the test itself does without
-
     return (observer()[:2] / observer().sum(0)).T
 
 
