@@ -11,9 +11,12 @@ from playwright.sync_api import Page
 from benchmarks.commands import WHITEPOINT
 from benchmarks.timing import Case
 from tests.fixtures.browser import chromium
+from tests.fixtures.webcam import linear_frame
 from whitepoint.demo.instrument import Instrument
 from whitepoint.demo.launch import STUDIO_URL, source_and_studio
 from whitepoint.demo.live import live_app
+from whitepoint.demo.studio import Arrangement
+from whitepoint.demo.webcam import Frame, find_cast
 from whitepoint.integrations.gels import difference
 from whitepoint.sensor import connect
 
@@ -50,14 +53,19 @@ def demo_opened_in(page: Page) -> Iterator[None]:
 
 def cases(folder: Path) -> Iterator[Case]:
     board, studio = source_and_studio(STUDIO_URL)
+    arrangements = cycle([Arrangement("FL2"), Arrangement()])  # the last picture is cached
     with Instrument(connect(board, frames=1), studio) as instrument:
         light, client = instrument.next_sample().light, live_app(instrument).test_client()
         yield Case(
-            "demo: relight the scene", "api", "900 × 600", lambda: studio.photograph(studio.arrangement)
+            "demo: relight the scene", "api", "900 × 600", lambda: studio.photograph(next(arrangements))
         )
         yield Case("demo: one state for the page", "api", "1 reading", lambda: client.get("/api/state"))
         studio.arrange({"lamp": "daylight:10000"})
         other = [instrument.next_sample().light for _ in range(2)][-1]
+        frame, estimator = Frame(linear_frame("A", "D65")[::4, ::4]), instrument.sensor.estimator
+        yield Case(
+            "demo: a webcam's cast", "api", "1 thumbnail", lambda: find_cast(frame, light, estimator, "both")
+        )
         yield Case("nearest gels", "api", "2 lights", lambda: difference(light, other))
 
     with chromium() as browser:

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.fixtures.webcam import cast_deg, pixel
+from tests.fixtures.webcam import cast_deg, linear_frame, pixel, webcam_script
+from tests.formats.test_sketch import LINES, sketch
 from whitepoint import vision
 from whitepoint.demo.live import live_app
 from whitepoint.spectra.grid import VISIBLE, VISIBLE_NM, angle_deg
@@ -191,6 +192,17 @@ def test_each_tab_keeps_its_own_person(live_page, profile_name):
     expect(second.locator("#person-note")).to_contain_text("No figures")
     expect(second.locator("#visibility tbody td:last-child")).to_have_text(["–"] * 3)
     expect(second.locator("#simulate")).not_to_be_checked()
+
+
+def test_the_page_works_on_a_foreign_sketch_with_eight_channels_and_no_exposure(start_instrument, open_page):
+    with sketch("".join(LINES[:8])) as port:
+        app = live_app(start_instrument(f"listen://{port}"))
+        page = open_page(app, init_script=webcam_script(linear_frame("D65", "A")))
+        expect(page.locator("#cct_k")).to_contain_text("K")
+        expect(page.locator("#channels")).to_have_attribute("aria-label", re.compile("NIR absent"))
+        expect(page.locator("#ours-caption")).to_contain_text("From the sensor")
+        for unknown in ("#reflected_lux", "#flicker"):
+            expect(page.locator(unknown)).to_have_text("–")
 
 
 def test_a_file_for_calibration_can_be_removed_and_one_of_its_spectra_picked(live_page):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from whitepoint.cli import board_options, camera_options, options
+from whitepoint.cli import board_options, camera_options, options, table_options
 
 if TYPE_CHECKING:
     from whitepoint.estimation.camera import Camera
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 @click.command(epilog="Example: whitepoint demo --port sim://as7341")
 @board_options.port_option
+@table_options.sensor_option
+@table_options.columns_option
 @options.page_options
 @options.mode_option
 @camera_options.camera_option
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
 @click.option("--profile", metavar="NAME", help="Whose colour vision a new tab shows.  [default: the newest]")
 def command(
     port: str | None,
+    chip: str | None,
+    columns: str | None,
     http_port: int | None,
     no_browser: bool,
     mode: str | None,
@@ -38,7 +42,7 @@ def command(
     from whitepoint.demo.live import describe_board, live_app
     from whitepoint.demo.server import serve
 
-    source, studio = source_and_studio(port)
+    source, studio = source_and_studio(board_options.with_listen_options(port, sensor=chip, columns=columns))
     sensor = board_options.open_sensor(source, mode, calibration, model, frames=1)
     with Instrument(sensor, studio, camera) as instrument:
         app = live_app(instrument, profile)

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, cast
 
 from whitepoint.arrays import Floats
 from whitepoint.demo.flicker import FlickerWatch
@@ -178,9 +178,10 @@ class Instrument:
         """Drop what earlier settings made, so that it is neither shown nor compared under the new ones."""
         self.sample, self._smoother = None, Smoother(self.sensor.estimator)
         if stored := self.references.get(self.mode):
-            again = replace(stored, light=self._estimate(stored.reading, stored.picture))
-            self.references[self.mode] = again
-            if again.light.xy is None:
+            counts, exposure = stored.reading.basic_counts, stored.reading.exposure
+            light = self._joined(self.sensor.estimator.estimate(counts, exposure=exposure), stored.picture)
+            self.references[self.mode] = replace(stored, light=light)
+            if light.xy is None:
                 del self.references[self.mode]
 
     def _keep_reading(self) -> None:
@@ -208,7 +209,8 @@ class Instrument:
         with self.held_still():
             estimator, revision = self.sensor.estimator, self.revision
             arrangement = self.studio.arrangement if self.studio else None
-        measured = source.read()
+        light = self.sensor.read()
+        measured = cast(Reading, light.reading)
         picture = self.studio.thumbnail(arrangement) if self.studio and arrangement else None
         with self.changing():
             if estimator is not self.sensor.estimator:
@@ -216,18 +218,17 @@ class Instrument:
             if "resumed" in measured.flags:
                 self._smoother, self.flicker = Smoother(estimator), FlickerWatch()
             reading = self.flicker.update(measured, check_flicker)
-            light = self._estimate(reading, picture, self._smoother if self.smooth else None)
+            light = self._joined(
+                replace(light, reading=reading), picture, self._smoother if self.smooth else None
+            )
             self.sample, self.connection_problem = Sample(light, reading, picture, revision), ""
             self.last_answer = self.last_answer if light.xy is None else light
             used = self.use if self.studio else "sensor"
             self.log.add(light, Setup(estimator, self.camera, self.sensor.simulated), used)
             self.recorder.write(measured)
 
-    def _estimate(self, reading: Reading, picture: Floats | None, smoother: Smoother | None = None) -> Light:
+    def _joined(self, light: Light, picture: Floats | None, smoother: Smoother | None = None) -> Light:
         """The estimate from the evidence in use. A reading in trouble stays so, for the page to report."""
-        light = self.sensor.estimator.estimate(
-            reading.basic_counts, exposure=reading.exposure, trouble=reading.trouble, reading=reading
-        )
         if picture is None or self.use == "sensor" or light.xy is None:
             return smoother.update(light) if smoother else light
         if self.use == "both" and smoother:
