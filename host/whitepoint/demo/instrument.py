@@ -14,7 +14,7 @@ from whitepoint.demo.recorder import Recorder
 from whitepoint.demo.session_log import SessionLog
 from whitepoint.demo.studio import Studio
 from whitepoint.device.reading import Reading
-from whitepoint.errors import DeviceError, InputError
+from whitepoint.errors import DeviceError, InputError, WhitepointError
 from whitepoint.estimation.camera import TYPICAL_CAMERA, Camera
 from whitepoint.estimation.light import Light
 from whitepoint.estimation.pictures import from_picture
@@ -190,7 +190,7 @@ class Instrument:
             try:
                 self._take_reading()
                 self._stopping.wait(started_s + SHORTEST_CYCLE_S - time.monotonic())
-            except DeviceError as error:
+            except WhitepointError as error:
                 self._lose_contact(str(error))
                 self._stopping.wait(RETRY_S)
             except Exception:  # the page must not go on showing the last reading as live

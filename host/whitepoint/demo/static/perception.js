@@ -7,6 +7,7 @@ import { setTables } from "./views.js";
 
 const SWITCHES = ["recolour", "simulate"]; // in the order in which they apply
 const chooser = byId("person-choice");
+let shown = null;
 let profile = { id: "", tables: new Map() };
 
 export const chosenName = () => new URLSearchParams(location.search).get("profile") ?? "";
@@ -33,8 +34,7 @@ addEventListener("focus", () => listPeople().catch(() => {}));
 
 chooser.onchange = () => {
   chooseName(chooser.value);
-  showPerson({ note: "" });
-  for (const row of byId("visibility").tBodies[0].rows) row.title = row.lastChild.textContent = "";
+  if (shown) showPerception(shown);
 };
 
 const applySwitches = newestOnly(reportingErrors(async () => {
@@ -65,12 +65,14 @@ function showPerson({ name = "", created = "", note, needs_recolouring: usable }
 // Rounded down, so that "hidden" never reads 1.0.
 const verdict = (steps) => (steps === null ? "–" : `${steps >= 1 ? "visible" : "hidden"} ${(Math.floor(steps * 10) / 10).toFixed(1)}`);
 
-export function showPerception({ askedFor, person, visibility }) {
-  if (askedFor !== chosenName()) return; // it was on its way when the person was changed
-  showPerson(person);
-  byId("visibility").tBodies[0].replaceChildren(...visibility.map(({ what, normal, personal, sentence }) => {
-    const row = Object.assign(element("tr", ""), { title: sentence });
-    row.append(Object.assign(element("th", what), { scope: "row" }), element("td", verdict(normal)), element("td", verdict(personal)));
+export function showPerception(state) {
+  shown = state;
+  // A state from before the person was changed holds another person's figures.
+  const theirs = state.askedFor === chosenName();
+  showPerson(theirs ? state.person : { note: "" });
+  byId("visibility").tBodies[0].replaceChildren(...state.visibility.map(({ what, normal, personal, sentence }) => {
+    const row = Object.assign(element("tr", ""), { title: theirs ? sentence : "" });
+    row.append(Object.assign(element("th", what), { scope: "row" }), element("td", verdict(normal)), element("td", verdict(theirs ? personal : null)));
     return row;
   }));
 }
