@@ -67,16 +67,17 @@ def _from_readings(
     covariances = Covariances.of(estimator, _SURROUNDINGS).among(channels)
     views, starts = _distinct_views(times_s, logs[:, channels], covariances)
     nearest = _nearest(times_s, shots)
+    shots_views = np.searchsorted(starts, nearest, "right") - 1
 
     def estimate(run: Run, index: int) -> Light:
         evidence, single = np.full(logs.shape[1], np.nan), lights[int(nearest[index])]
-        evidence[channels], worth = views.light_at(run, shots[index].time_s)
+        evidence[channels], worth = views.light_at(run, shots_views[index])
         counts = light_change.counts_like(evidence, np.asarray(single.basic_counts))
         light = estimator.estimate(counts, views=worth if estimator.mode == "scene" else 1)
         return single if light.spectrum is None else light
 
     spells = []
-    for run, members in _shots_by_run(views.runs(), np.searchsorted(starts, nearest, "right") - 1):
+    for run, members in _shots_by_run(views.runs(), shots_views):
         sensed = [estimate(run, index) for index in (members if run.drifting else members[:1])]
         pairs = [_pair(lights[int(nearest[index])], shots[index]) for index in members]
         joined = _with_pictures(sensed, pairs)
@@ -155,7 +156,7 @@ def _from_pictures(shots: list[Shot]) -> list[list[Light]]:
     nearest = _nearest(times_s, shots)
 
     def estimate(run: Run, index: int) -> Light:
-        chroma, worth = views.light_at(run, shots[index].time_s)
+        chroma, worth = views.light_at(run, nearest[index])
         single_deg = float(np.median(bounds_deg[run.start : run.stop]))
         bound_deg = light_change.picture_bound_deg(usual_deg / worth**0.5, single_deg)
         return with_chroma(singles[usable[nearest[index]]], chroma, bound_deg)
