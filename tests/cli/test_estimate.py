@@ -43,7 +43,7 @@ def estimate(run_cli, tmp_path, monkeypatch):
 
 @pytest.fixture
 def camera_file(tmp_path):
-    curves = np.exp(-(((VISIBLE_NM[:, None] - [605, 535, 465]) / 50) ** 2))
+    curves = np.exp(-(((VISIBLE_NM[:, None] - [605, 535, 465]) / 50) ** 2)) * [0.5, 1, 0.75]
     pd.DataFrame(curves, pd.Index(VISIBLE_NM, name="wavelength_nm"), list("RGB")).to_csv(
         tmp_path / "mine.csv"
     )
