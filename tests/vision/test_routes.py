@@ -193,10 +193,12 @@ def test_every_address_refuses_a_visitor(done):
     store.save_sitting(done)
     app = create_app(vision_page())
     rules = [rule for rule in app.url_map.iter_rules() if not rule.endpoint.endswith("static")]
-    assert len(rules) == 8
+    assert len(rules) == 7
     for rule in rules:
         for method in rule.methods & {"GET", "POST"}:
-            path = rule.rule.replace("<int:seed>-<name>", "3-Ann")
+            path = rule.rule.replace("<int:seed>-<name>", "3-Ann").replace(
+                "<any(refine, stop):action>", "refine"
+            )
             assert app.test_client().open(path, method=method).status_code == 403
     assert store.stored_sitting("Ann") == done
 

@@ -110,19 +110,13 @@ def vision_page(latest_light: "Callable[[], Light | None] | None" = None) -> Blu
                 store.save_sitting(sitting)
         return _state(sitting)
 
-    @page.post(_TEST + "refine")
-    def refine(seed: int, name: str) -> ResponseReturnValue:
+    @page.post(_TEST + "<any(refine, stop):action>")
+    def change_length(seed: int, name: str, action: str) -> ResponseReturnValue:
         with one_at_a_time:
-            if (sitting := _sitting(seed, name)).can_refine:
-                sitting.refine()
-                store.save_sitting(sitting)
-        return _show(sitting)
-
-    @page.post(_TEST + "stop")
-    def stop_refining(seed: int, name: str) -> ResponseReturnValue:
-        with one_at_a_time:
-            if (sitting := _sitting(seed, name)).refining:
-                sitting.stop_refining()
+            sitting = _sitting(seed, name)
+            length = sitting.length
+            {"refine": sitting.refine, "stop": sitting.stop_refining}[action]()
+            if sitting.length != length:  # else sent twice, or stale
                 store.save_sitting(sitting)
         return _show(sitting)
 
