@@ -99,7 +99,8 @@ def _peaks(burst: Burst) -> _Peaks:
 
 
 def _is_among(hz: Floats, others_hz: Floats) -> NDArray[np.bool_]:
-    return (np.abs(hz[:, None] - others_hz) <= 1 + _SAME_FREQUENCY * hz[:, None]).any(axis=1)
+    near = np.abs(hz[:, None] - others_hz) <= 1 + _SAME_FREQUENCY * hz[:, None]
+    return near.sum(axis=1) > 0
 
 
 def _folded_extremes(burst: Burst, hz: float) -> tuple[float, float]:
