@@ -8,6 +8,9 @@ from .estimation.camera import Camera as Camera
 from .estimation.estimator import Estimator as Estimator
 from .estimation.light import Light as Light
 from .estimation.light import Lights as Lights
+from .estimation.pictures import from_picture as from_picture
+from .estimation.pictures import self_trimmed as self_trimmed
+from .estimation.quality import Quality as Quality
 from .estimation.status import Status as Status
 from .formats.exports import write_spectrum as write_spectrum
 from .formats.readings import read_readings as read_readings

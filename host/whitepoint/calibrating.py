@@ -1,6 +1,7 @@
 """Calibrate one unit from its readings of reference lights."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from os import PathLike
 from typing import TYPE_CHECKING
@@ -10,33 +11,36 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import chdtrc
 
 from whitepoint.arrays import Floats
-from whitepoint.chips import CHANNELS
+from whitepoint.chips import CHIPS
 from whitepoint.errors import CalibrationError, InputError
-from whitepoint.estimation.calibration import Calibration
+from whitepoint.estimation.calibration import CERTAINTIES, Calibration
 from whitepoint.estimation.camera import TYPICAL_CAMERA
 from whitepoint.estimation.estimator import Estimator
 from whitepoint.estimation.light import Light
-from whitepoint.estimation.model import Model
-from whitepoint.estimation.unit_fit import UnitFit, fit_units
-from whitepoint.spectra.grid import angle_deg
+from whitepoint.estimation.unit_fit import Evidence, UnitFit, fit_units
+from whitepoint.spectra.action_spectra import per_lux
+from whitepoint.spectra.grid import VISIBLE, angle_deg
 from whitepoint.spectra.lamps import at_lux
+from whitepoint.spectra.observer import default_sensitivities
 from whitepoint.spectra.references import Reference
-from whitepoint.spectra.tolerances import Design
+from whitepoint.spectra.tolerances import Design, Deviations
 
 if TYPE_CHECKING:
-    from whitepoint.device.board import Board
+    from whitepoint.device.source import Source
 
 MOST_REFERENCES = 32
 _MOST_READINGS = 8
 _LEAST_COUNTS = 300  # in an average channel, over a reading's frames
-# A reference is refused when a unit would read it this strangely less often than this ...
-_REFUSAL_CHANCE = 5e-4
-# ... or when its colour is this far from what the uncalibrated model sees.
+# A reference is refused when the fit's χ² p-value is below this ...
+_REFUSAL_P_VALUE = 5e-4
+# ... or when its colour is this far from what the uncalibrated model sees, beyond its own uncertainty.
 _BOUNDS_APART, _DEGREES_APART = 2.0, 4.0
 _ADVICE = "check the reference, and that only its light reaches the sensor"
-# A real unit is more than gains, shifts and stray light. Where lights disagree, each is trusted less.
-_SLACKS = (1.0, 1.7, 3.0, 5.0)
-_COMFORTABLE_CHANCE = 0.05
+# A real unit varies in ways that the fit leaves out. Where lights disagree, the model's errors are scaled up
+# until the p-value is acceptable.
+_ERROR_SCALES = (1.0, 1.7, 3.0, 5.0)
+_ACCEPTABLE_P_VALUE = 0.05
+_LEAST_LEVEL, _MOST_LEVEL = 0.005, 20  # from a thick diffuser to a lens; beyond, the units are wrong
 # Channel ratios that vary more than this between readings did not come from one steady light.
 _LARGEST_SPREAD = 0.1
 
@@ -44,65 +48,88 @@ Capture = tuple[ArrayLike, Reference | str | PathLike[str]]
 
 
 def calibrate(
-    sensor: str | Design, captures: Sequence[Capture], diffuser: str = "", lux: float | None = None
+    sensor: str | Design,
+    captures: Sequence[Capture],
+    diffuser: str = "",
+    lux: float | None = None,
+    *,
+    ppfd_umol_m2_s: float | None = None,
 ) -> Calibration:
     """Fit a unit to (basic counts, reference) pairs, taken facing the light or a grey card under it.
 
     Counts have shape (channels,) or (n, channels). A reference is a spectrum file or a light's name.
-    `lux` is the illuminance at the sensor under the first light, if a meter has shown it.
+    `lux` or `ppfd_umol_m2_s` is a meter's reading of the first light, at the sensor.
     """
-    design = Design.of_chip(sensor) if isinstance(sensor, str) else sensor
+    whole = Design.of_chip(sensor) if isinstance(sensor, str) else sensor
     if not 1 <= len(captures) <= MOST_REFERENCES:
         raise InputError(f"a calibration takes 1 to {MOST_REFERENCES} reference lights")
     references = [light if isinstance(light, Reference) else Reference.load(light) for _, light in captures]
-    means, errors = zip(
-        *(
-            _mean_shares(design, counts, light.name)
-            for (counts, _), light in zip(captures, references, strict=True)
-        ),
-        strict=True,
+    rows = [_rows(whole, counts, light.name) for (counts, _), light in zip(captures, references, strict=True)]
+    present = np.all([np.isfinite(counts).all(0) for counts in rows], 0)
+    design = whole.without(tuple(np.array(whole.channels)[~present]))
+    shares = [
+        _mean_shares(counts[:, present], light.name) for counts, light in zip(rows, references, strict=True)
+    ]
+    means, errors = zip(*shares, strict=True)
+    parts = (
+        means,
+        [light.spectrum for light in references],
+        [light.error_modes for light in references],
+        errors,
     )
 
-    spectra, doubts = [light.spectrum for light in references], [light.doubts for light in references]
-    evidence = [np.array(part)[None] for part in (means, spectra, doubts, errors)]
+    def fit(error_scale: float, chosen: slice = slice(None)) -> UnitFit:
+        return fit_units(design, Evidence(*(np.array(part)[None, chosen] for part in parts)), error_scale)
 
-    def fit(slack: float, chosen: slice = slice(None)) -> UnitFit:
-        counts, spectra, doubts, noise = (part[:, chosen] for part in evidence)
-        return fit_units(design, counts, spectra, doubts, noise, slack)
-
-    shipped = Estimator.load(design.name, "incident") if design.name in CHANNELS else None
+    shipped = Estimator.load(design.name, "incident") if design.name in CHIPS else None
     for index, light in enumerate(references):
         if shipped:
-            _check_colour(shipped.estimate(means[index]), light)
-        if _chance(alone := fit(_SLACKS[2], slice(index, index + 1))) < _REFUSAL_CHANCE:
+            _check_colour(shipped.estimate_rows(rows[index].mean(0))[0], light)
+        if _p_value(alone := fit(_ERROR_SCALES[2], slice(index, index + 1))) < _REFUSAL_P_VALUE:
             raise CalibrationError(
                 f"the readings do not look like {light.name} on any {design.name.upper()} (misfit "
                 f"{_misfit(alone):.1f}, where about 1 is usual); {_ADVICE}"
             )
-    together = fit(_SLACKS[0]) if len(references) == 1 else _reconciled(fit)
-    level = 1.0 if lux is None else _level(design, together, captures[0][0], references[0], lux)
-    return Calibration(
-        design.name,
-        design.channels,
-        together.gains[0] * level,
-        together.shifts_nm[0],
-        float(together.stray[0]),
-        together.certainty[0],
-        tuple(light.name for light in references),
-        _misfit(together),
-        diffuser,
-        datetime.now().astimezone().isoformat(timespec="seconds"),
-    )
+    together = fit(_ERROR_SCALES[0]) if len(references) == 1 else _reconciled(fit)
+    unit = Deviations.from_vector(together.deviations.as_vector()[0])
+    calibration = replace(
+        _blank(design.name, design.channels, diffuser),
+        references=tuple(light.name for light in references),
+        misfit=_misfit(together),
+    ).with_fit(unit, together.certainty[0], float(together.typical[0]))
+    if lux is None and ppfd_umol_m2_s is None:
+        return calibration
+    spectrum = references[0].spectrum
+    counts_per_lux = design.response_of(unit) @ at_lux(spectrum, 1)
+    read_lux = float(np.median(rows[0].mean(0)[present] / counts_per_lux))
+    return _with_level(calibration, read_lux, read_lux * per_lux(spectrum[VISIBLE])[0], lux, ppfd_umol_m2_s)
 
 
-def design_of(model: Model) -> Design:
-    """The sensor that a model was trained for."""
-    if model.sensor in CHANNELS:
-        return Design.of_chip(model.sensor)
-    return Design.of_responses(model.sensor, dict(zip(model.channels, model.tables["response"], strict=True)))
+def calibrate_level(
+    estimator: Estimator,
+    basic_counts: ArrayLike,
+    *,
+    lux: float | None = None,
+    ppfd_umol_m2_s: float | None = None,
+    diffuser: str = "",
+) -> Calibration:
+    """Set the level alone from a meter's reading of any steady light, and keep what colour is calibrated.
+
+    `estimator` is an incident one, with the unit's present calibration or none.
+    """
+    counts = _rows(estimator.model.design, basic_counts, "the light")
+    _mean_shares(counts[:, np.isfinite(counts).all(0)], "the light")
+    light = estimator.estimate_rows(counts.mean(0))[0]
+    if light.lux is None or light.quality.ppfd_umol_m2_s is None:
+        raise CalibrationError(
+            f"the reading is {light.status}, so it cannot set the level; try another light"
+        )
+    earlier = estimator.calibration or _blank(estimator.chip, estimator.channels, diffuser)
+    earlier = replace(earlier, diffuser=diffuser or earlier.diffuser, name=Calibration.name)
+    return _with_level(earlier, light.lux, light.quality.ppfd_umol_m2_s, lux, ppfd_umol_m2_s)
 
 
-def capture(board: "Board", duration_s: float = 2.0) -> Floats:
+def capture(board: "Source", duration_s: float = 2.0) -> Floats:
     """A few seconds of a board's readings, as basic counts that are fit to calibrate with."""
     readings = [board.read()]
     while (
@@ -112,7 +139,7 @@ def capture(board: "Board", duration_s: float = 2.0) -> Floats:
         readings.append(board.read())
     return usable_counts(
         np.array([reading.basic_counts for reading in readings]),
-        np.array([reading.exposure for reading in readings]),
+        np.array([reading.exposure for reading in readings], float),
         np.array([reading.trouble or "ok" for reading in readings]),
     )
 
@@ -125,20 +152,28 @@ def usable_counts(basic_counts: Floats, exposure: Floats | None, trouble: NDArra
             f"most readings are {' or '.join(sorted(set(trouble[~good])))}; "
             "take them again in steady light that does not clip"
         )
-    if exposure is not None and np.median(basic_counts[good].mean(1) * exposure[good]) < _LEAST_COUNTS:
+    counts = np.nanmean(basic_counts[good], 1) * (np.nan if exposure is None else exposure[good])
+    if (counts < _LEAST_COUNTS).mean() > 0.5:
         raise CalibrationError("the light is too dim to calibrate with; bring the sensor closer to it")
     return basic_counts[good]
 
 
-def _mean_shares(design: Design, basic_counts: ArrayLike, name: str) -> tuple[Floats, Floats]:
-    """Each channel's mean share of the total, and its relative standard error."""
+def _rows(design: Design, basic_counts: ArrayLike, name: str) -> Floats:
+    """Readings that lack no channel, or just the chip's optional ones."""
     counts = np.atleast_2d(np.asarray(basic_counts, float))
     if counts.ndim != 2 or counts.shape[1] != len(design.channels) or not len(counts):
         raise InputError(f"the readings of {name} must be rows of {len(design.channels)} channels")
-    if not np.isfinite(counts).all() or not (counts.sum(1) > 0).all():
+    optional = np.isin(design.channels, CHIPS[design.name].optional_channels if design.name in CHIPS else ())
+    complete = np.isfinite(counts).all() or (np.isfinite(counts) != optional).all()
+    if not complete or not (np.nansum(counts, 1) > 0).all():
         raise CalibrationError(
             f"some readings of {name} are dark or incomplete; take them again in good light"
         )
+    return counts
+
+
+def _mean_shares(counts: Floats, name: str) -> tuple[Floats, Floats]:
+    """Each channel's mean share of the total, and its relative standard error."""
     shares = counts / counts.sum(1, keepdims=True)
     mean, spread = shares.mean(0).clip(1e-6), shares.std(0)
     if spread.sum() > _LARGEST_SPREAD:
@@ -148,31 +183,44 @@ def _mean_shares(design: Design, basic_counts: ArrayLike, name: str) -> tuple[Fl
     return mean, spread / mean / np.sqrt(len(counts))
 
 
-def _level(design: Design, fit: UnitFit, basic_counts: ArrayLike, reference: Reference, lux: float) -> float:
-    """How much of the light the diffuser lets through."""
-    response = design.shifted(fit.shifts_nm[0]) + fit.stray[0] * design.stray_response
-    measured = np.atleast_2d(np.asarray(basic_counts, float)).mean(0) / fit.gains[0]
-    level = np.median(measured / (response @ at_lux(reference.spectrum, lux))) if lux > 0 else 0
-    if not 0.005 < level < 20:
-        raise CalibrationError(f"these readings are far from what {lux:g} lux gives; are they basic counts?")
-    return float(level)
+def _blank(chip: str, channels: tuple[str, ...], diffuser: str) -> Calibration:
+    count, created = len(channels), datetime.now().astimezone().isoformat(timespec="seconds")
+    nothing = np.zeros(len(CERTAINTIES))
+    return Calibration(
+        chip, channels, np.ones(count), np.zeros(count), 0.0, nothing, diffuser=diffuser, created=created
+    )
+
+
+def _with_level(
+    calibration: Calibration, read_lux: float, read_ppfd: float, lux: float | None, ppfd: float | None
+) -> Calibration:
+    """Scale the gains by how much of the light the diffuser lets through."""
+    if (lux is None) == (ppfd is None):
+        raise InputError("give the meter's reading either in lux or as PPFD")
+    read, shown, unit = (read_lux, lux, "lux") if ppfd is None else (read_ppfd, ppfd, "µmol/m²/s")
+    gains = calibration.gains * (read / shown if shown else np.inf)
+    if not _LEAST_LEVEL < np.median(gains) < _MOST_LEVEL:
+        raise CalibrationError(
+            f"these readings are far from what {shown:g} {unit} gives; are they basic counts?"
+        )
+    return replace(calibration, gains=gains, level_calibrated=True)
 
 
 def _misfit(fit: UnitFit) -> float:
     return float(np.sqrt(fit.chi_square[0] / fit.degrees_of_freedom))
 
 
-def _chance(fit: UnitFit) -> float:
-    """That a unit reads its references at least this strangely."""
+def _p_value(fit: UnitFit) -> float:
+    """Of the χ² test: how often a unit reads its references at least this far from the fit's prior."""
     return float(np.nan_to_num(chdtrc(fit.degrees_of_freedom, fit.chi_square[0])))
 
 
 def _reconciled(fit: Callable[[float], UnitFit]) -> UnitFit:
-    """The fit to several lights, with the least slack at which they agree."""
-    for slack in _SLACKS:
-        if _chance(together := fit(slack)) > _COMFORTABLE_CHANCE:
+    """The fit to several lights, with the least error scale at which they agree."""
+    for error_scale in _ERROR_SCALES:
+        if _p_value(together := fit(error_scale)) > _ACCEPTABLE_P_VALUE:
             break
-    if _chance(together) < _REFUSAL_CHANCE:
+    if _p_value(together) < _REFUSAL_P_VALUE:
         raise CalibrationError(
             f"no one unit explains all these references together (misfit {_misfit(together):.1f}); "
             "check that each goes with its readings, and that the diffuser stayed the same"
@@ -190,7 +238,9 @@ def _check_colour(seen: Light, reference: Reference) -> None:
     apart_deg = float(
         angle_deg(np.array(seen.white_point(TYPICAL_CAMERA)), np.array(claimed.white_point(TYPICAL_CAMERA)))
     )
-    if apart_deg > _BOUNDS_APART * seen.uncertainty_deg + _DEGREES_APART:
+    tilted = (reference.spectrum + reference.error_modes[0])[VISIBLE] @ default_sensitivities().T
+    own_deg = float(angle_deg(tilted, np.array(claimed.white_point(TYPICAL_CAMERA))))
+    if apart_deg > _BOUNDS_APART * (seen.uncertainty_deg + own_deg) + _DEGREES_APART:
         colours = [
             f"{light.cct_k:.0f} K" if light.cct_k else "strongly coloured" for light in (seen, claimed)
         ]

@@ -1,8 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-
 from whitepoint.estimation.colorimetry import Colorimetry
+
 from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM
 from whitepoint.spectra.observer import default_sensitivities, observer
 from whitepoint.spectra.tolerances import Design

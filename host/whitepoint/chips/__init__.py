@@ -3,9 +3,10 @@
 from whitepoint.chips.as7341 import AS7341
 from whitepoint.chips.as7343 import AS7343
 from whitepoint.chips.description import Chip
+from whitepoint.chips.tcs3448 import TCS3448
 from whitepoint.errors import InputError
 
-CHIPS: dict[str, Chip] = {chip.name: chip for chip in (AS7341, AS7343)}
+CHIPS: dict[str, Chip] = {chip.name: chip for chip in (AS7341, AS7343, TCS3448)}
 CHANNELS = {name: chip.channels for name, chip in CHIPS.items()}
 MODES = ("scene", "incident")
 

@@ -5,19 +5,26 @@ from contextlib import closing
 from pathlib import Path
 
 import click
+import numpy as np
 
 from whitepoint import calibration_store
-from whitepoint.calibrating import Capture, calibrate, capture, design_of, usable_counts
-from whitepoint.chips import CHANNELS
-from whitepoint.cli import board_options, options, table_options
-from whitepoint.device.identity import Identity
+from whitepoint.arrays import Floats
+from whitepoint.calibrating import calibrate, calibrate_level, capture, usable_counts
+from whitepoint.cli import board_options, options
+from whitepoint.cli.table_options import table_options
+from whitepoint.device.source import scheme_of
 from whitepoint.errors import InputError
 from whitepoint.estimation.calibration_file import write_calibration
+from whitepoint.estimation.estimator import Estimator
 from whitepoint.estimation.model import Model
-from whitepoint.formats.readings import read_readings
+from whitepoint.formats.table_hints import TableHints
+from whitepoint.saved_readings import open_readings
 from whitepoint.spectra.references import Reference
-from whitepoint.spectra.tolerances import Design
 from whitepoint.textio.output import check_new, terminal_text
+
+_ROWS_PER_BLOCK = 200  # an even sample of a long recording says as much as all of it
+_MOST_PROBLEMS = 10
+_meter_reading = options.NumberRange(0, 1e6, min_open=True)
 
 
 @click.command(epilog="Example: whitepoint calibrate --reference halogen:2900 --diffuser 'PTFE 0.5 mm'")
@@ -29,15 +36,11 @@ from whitepoint.textio.output import check_new, terminal_text
     multiple=True,
     help="The light: a spectrum file, or a name such as daylight, daylight:5500 or halogen:2900. Repeatable.",
 )
+@click.option("--lux", type=_meter_reading, help="A lux meter's reading of the first light; sets the level.")
+@click.option("--ppfd", type=_meter_reading, help="The same from a PAR meter, in µmol/m²/s.")
 @board_options.port_option
-@table_options.sensor_option
-@table_options.columns_option
+@table_options
 @options.model_option
-@click.option(
-    "--lux",
-    type=options.NumberRange(1, 1e6),
-    help="A lux meter's reading of the first light, to correct lux too.",
-)
 @click.option("--diffuser", default="", metavar="TEXT", help="What covers the sensor, for the record.")
 @click.option("--output", type=options.new_file, help="Write the calibration here. Needed with FILES.")
 @click.option(
@@ -47,98 +50,120 @@ from whitepoint.textio.output import check_new, terminal_text
 def command(
     files: tuple[str, ...],
     sources: tuple[str, ...],
-    port: str | None,
-    chip: str | None,
-    columns: str | None,
-    model: Path | None,
     lux: float | None,
+    ppfd: float | None,
+    port: str | None,
+    table: TableHints,
+    model: Path | None,
     diffuser: str,
     output: Path | None,
     forget: bool,
     force: bool,
 ) -> None:
-    """Fit one sensor unit to reference lights, with the sensor facing the light.
+    """Fit one sensor unit to reference lights or a meter, with the sensor facing the light.
 
     Without FILES it reads the board, saves the result for that board and applies it from then on. With
     FILES, a table of readings or a recording for each reference, it writes --output and nothing else.
+    --lux or --ppfd without --reference sets the level alone, and keeps the colour calibration.
     """
+    metered = lux is not None or ppfd is not None
     if forget:
-        if files or sources or output:
+        if files or sources or output or metered:
             raise click.UsageError("--forget goes with --port alone")
         return _forget(port)
-    if not sources:
-        raise click.UsageError("name the light with --reference: a spectrum file, daylight or halogen:2900")
+    if not sources and not metered:
+        raise click.UsageError(
+            "name the light with --reference (a spectrum file, daylight or halogen:2900), "
+            "or give a meter's reading with --lux or --ppfd"
+        )
     if files and (port or not output):
         raise click.UsageError("calibrating from a file takes --output, and no --port")
+    if files and len(files) != max(len(sources), 1):
+        raise click.UsageError(
+            f"give one file of readings for each --reference, in order ({len(files)} for {len(sources)})"
+        )
     if output:
         check_new(output, force)
-        if any(
-            Path(name).exists() and output.exists() and output.samefile(name) for name in (*files, *sources)
-        ):
-            raise InputError(f"{output} is one of the inputs; choose another name for the calibration")
     references = [Reference.load(source) for source in sources]
+    mode = Model.load(model).mode if model else "incident"
+    if mode != "incident" and not references:
+        raise click.UsageError("the level alone is set with an incident-mode model")
+    board = board_id = None
     if files:
-        design, captures = _read_files(files, references, chip, columns, model)
-        identity = None
+        estimator, counts = _read_files(files, mode, model, table, metered, keep_colour=not references)
     else:
-        design, captures, identity = _read_board(port, references, model)
-    calibration = calibrate(design, captures, diffuser, lux)
+        estimator, counts, board_id, board = _read_board(port, references, mode, model, table)
+    if references:
+        captures = list(zip(counts, references, strict=True))
+        calibration = calibrate(estimator.model.design, captures, diffuser, lux, ppfd_umol_m2_s=ppfd)
+    else:
+        calibration = calibrate_level(estimator, counts[0], lux=lux, ppfd_umol_m2_s=ppfd, diffuser=diffuser)
     click.echo("\n".join(map(terminal_text, calibration.report())))
-    if identity:
-        board = f"{'simulated board' if identity.simulated else 'board'} {identity.board_id}"
-        path = calibration_store.save(identity.board_id, calibration)
-        click.echo(f"Saved for {board}, and applied from now on: {path}")
+    if board_id:
+        click.echo(
+            f"Saved for {board}, and applied from now on: {calibration_store.save(board_id, calibration)}"
+        )
     if output:
         write_calibration(output, calibration, force)
         click.echo(f"Written to {output}; use it with --calibration.")
 
 
 def _read_files(
-    files: tuple[str, ...],
-    references: list[Reference],
-    chip: str | None,
-    columns: str | None,
-    model: Path | None,
-) -> tuple[Design, list[Capture]]:
-    if len(files) != len(references):
-        raise click.UsageError(
-            f"give one file of readings for each --reference, in order ({len(files)} for {len(references)})"
-        )
-    own = design_of(Model.load(model)) if model else None
-    channels = own.channels if own and own.name not in CHANNELS else None
-    captures: list[Capture] = []
-    for file, reference in zip(files, references, strict=True):
-        readings = read_readings(file, chip=own.name if own else chip, channels=channels, columns=columns)
-        chip, block = readings.chip, readings.whole()
-        for problem in block.problems[:10]:
+    files: tuple[str, ...], mode: str, model: Path | None, table: TableHints, metered: bool, keep_colour: bool
+) -> tuple[Estimator, list[Floats]]:
+    counts: list[Floats] = []
+    for file in files:
+        earlier = None if keep_colour else options.NO_CALIBRATION
+        readings, estimator = open_readings(file, mode=mode, model=model, calibration=earlier, **table)
+        table = table | {"chip": table.get("chip") if model else readings.chip}
+        samples, problems = [], []
+        for block in readings:
+            if metered and not counts and not block.level_known[block.trouble == "ok"].all():
+                raise InputError(f"{file} has counts of unknown scale; give --gain and --integration-ms")
+            rows = slice(None, None, len(block) // _ROWS_PER_BLOCK + 1)
+            samples.append(
+                [part[rows].copy() for part in (block.basic_counts, block.exposure, block.trouble)]
+            )
+            problems += block.problems[: _MOST_PROBLEMS - len(problems)]
+        for problem in problems:
             click.echo(terminal_text(f"{problem} (left out)"), err=True)
-        captures.append((usable_counts(block.basic_counts, block.exposure, block.trouble), reference))
-    return own or Design.of_chip(str(chip)), captures
+        counts.append(usable_counts(*map(np.concatenate, zip(*samples, strict=True))))
+    return estimator, counts
 
 
 def _read_board(
-    port: str | None, references: list[Reference], model: Path | None
-) -> tuple[Design, list[Capture], Identity]:
+    port: str | None, references: list[Reference], mode: str, model: Path | None, table: TableHints
+) -> tuple[Estimator, list[Floats], str, str]:
+    """Also the board's id, and its name for a person."""
     if len(references) > 1 and not sys.stdin.isatty():
         raise click.UsageError(
             "several lights need a terminal to ask for each; or record each, and give the files"
         )
-    with board_options.open_sensor(port, calibration=options.NO_CALIBRATION, model=model, frames=2) as sensor:
-        captures: list[Capture] = []
-        for reference in references:
-            if len(references) > 1:
+    hints = {name: table.get(name) for name in ("columns", "gain", "integration_ms")}
+    if port and scheme_of(port) == "listen":
+        port = board_options.with_listen_options(port, sensor=table.get("chip"), **hints)
+    earlier = options.NO_CALIBRATION if references else None
+    with board_options.open_sensor(port, mode, earlier, model, frames=2) as sensor:
+        counts = []
+        for reference in references or [None]:
+            if reference and len(references) > 1:
                 click.pause(
                     f"Face the sensor to {terminal_text(reference.name)}, then press any key.", err=True
                 )
-            captures.append((capture(sensor.board), reference))
-        return design_of(sensor.estimator.model), captures, sensor.board.identity
+            counts.append(capture(sensor.board))
+        return (
+            sensor.estimator,
+            counts,
+            sensor.board_id,
+            f"{'simulated ' * sensor.simulated}board {sensor.board_id}",
+        )
 
 
 def _forget(port: str | None) -> None:
     from whitepoint.sensor import open_board
 
     with closing(open_board(port, need_sensor=False)) as board:
-        board_id = board.identity.board_id
+        board_id = board.board_id
     kept = calibration_store.forget(board_id)
     click.echo(
         f"Board {board_id} is now uncalibrated; the old file is {kept}"

@@ -1,6 +1,6 @@
 """`whitepoint train`."""
 
-from concurrent.futures import ProcessPoolExecutor
+import signal
 from multiprocessing import get_context
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 import click
 from tqdm import tqdm
 
-from whitepoint.chips import CHANNELS, MODES
+from whitepoint.chips import CHIPS, MODES
 from whitepoint.cli import options
+from whitepoint.cli.train_pictures import pictures_option, train_pictures
+from whitepoint.estimation.estimator import shipped_model_name
 from whitepoint.estimation.model import Model
 from whitepoint.textio.output import check_new, create
 from whitepoint.training.recipe import OwnData, Recipe
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
 
 
 @click.command(epilog="Example: whitepoint train --sensor as7343 --lamps studio.csv --output studio.onnx")
-@click.option("--sensor", "chip", type=click.Choice(list(CHANNELS), case_sensitive=False), help="The chip.")
+@click.option("--sensor", "chip", type=click.Choice(list(CHIPS), case_sensitive=False), help="The chip.")
 @click.option(
     "--responses", metavar="FILE", help="Another sensor's channels, a column each, in place of --sensor."
 )
@@ -30,8 +32,9 @@ if TYPE_CHECKING:
     help="Where the sensor will face.",
 )
 @click.option(
-    "--all", "shipped", is_flag=True, help="Build both modes of both chips into the folder --output."
+    "--all", "shipped", is_flag=True, help="Build every shipped sensor model into the folder --output."
 )
+@pictures_option
 @click.option("--lamps", metavar="FILE", multiple=True, help="Spectra of your own lights. Repeatable.")
 @click.option(
     "--reflectances", metavar="FILE", multiple=True, help="Spectra of your own surfaces. Repeatable."
@@ -39,7 +42,9 @@ if TYPE_CHECKING:
 @click.option(
     "--photos", metavar="TABLE|FOLDER", help="An RGB data set with true white points, as for `study compare`."
 )
-@click.option("--images", metavar="FOLDER", help="The linear images that the table of --photos names.")
+@click.option(
+    "--images", metavar="FOLDER", help="The linear images that a table of --photos or --pictures names."
+)
 @click.option("--camera", metavar="FILE[:NAME]", help="Sensitivities of the camera that took --photos.")
 @click.option(
     "--own-share",
@@ -68,6 +73,7 @@ def command(
     responses: str | None,
     mode: str,
     shipped: bool,
+    pictures: tuple[str, ...],
     lamps: tuple[str, ...],
     reflectances: tuple[str, ...],
     photos: str | None,
@@ -83,8 +89,12 @@ def command(
 
     With no data of your own, this rebuilds a shipped model. Use the result with --model.
     """
-    if [bool(chip), bool(responses), shipped].count(True) != 1:
-        raise click.UsageError("give one of --sensor, --responses and --all")
+    if [bool(chip), bool(responses), shipped, bool(pictures)].count(True) != 1:
+        raise click.UsageError("give one of --sensor, --responses, --all and --pictures")
+    if pictures:
+        if lamps or reflectances or photos or camera:
+            raise click.UsageError("--pictures learns from its photographs alone, and needs no camera file")
+        return click.echo(train_pictures(pictures, images, seed, output, force))
     if (camera or images) and not photos:
         raise click.UsageError("a model serves every camera; --camera and --images only go with --photos")
     if reflectances and mode == "incident" and not shipped:
@@ -93,21 +103,21 @@ def command(
     from whitepoint.spectra.tolerances import Design
     from whitepoint.training.own_data import read_design, read_own_data
 
-    designs = (
-        [read_design(responses)]
-        if responses
-        else [Design.of_chip(name) for name in ([chip] if chip else CHANNELS)]
-    )
-    if shipped and output:
-        output.mkdir(parents=True, exist_ok=True)
+    if shipped:
+        wanted = [(Design.of_chip(name), each_mode, False) for name in CHIPS for each_mode in MODES]
+        wanted += [
+            (design.without(optional), each_mode, True)
+            for design, each_mode, _ in wanted
+            if (optional := CHIPS[design.name].optional_channels)
+        ]
+        (output or Path()).mkdir(parents=True, exist_ok=True)
+    else:
+        wanted = [(read_design(responses) if responses else Design.of_chip(str(chip)), mode, False)]
     jobs = []
-    for design in designs:
-        for each_mode in MODES if shipped else [mode]:
-            name = f"{design.name}-{each_mode}.onnx"
-            path = output / name if output and output.is_dir() else output or Path(name)
-            jobs.append(
-                (design, Recipe(each_mode, seed, samples, own_share=own_share), check_new(path, force))
-            )
+    for design, each_mode, reduced in wanted:
+        name = shipped_model_name(design.name, each_mode, reduced)
+        path = output / name if output and output.is_dir() else output or Path(name)
+        jobs.append((design, Recipe(each_mode, seed, samples, own_share=own_share), check_new(path, force)))
     photo_pairs = None
     if photos:
         if camera is None:
@@ -119,9 +129,10 @@ def command(
     if not shipped:
         click.echo(_train(*jobs[0], own, force))
         return
-    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
-        for done in [pool.submit(_train, *job, own, force, line % 2) for line, job in enumerate(jobs)]:
-            click.echo(done.result())
+    # Ctrl-C reaches this process alone, and leaving the pool ends every job.
+    with get_context("spawn").Pool(2, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        for done in [pool.apply_async(_train, (*job, own, force, line % 2)) for line, job in enumerate(jobs)]:
+            click.echo(done.get())
 
 
 def _train(design: "Design", recipe: Recipe, path: Path, own: OwnData, force: bool, line: int = 0) -> str:

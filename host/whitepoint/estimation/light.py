@@ -52,6 +52,7 @@ class Light:
     lux_at_sensor: float | None = None
     basic_counts: Floats | None = None  # counts ÷ gain ÷ ms
     model_quality: Floats | None = None  # the model's output behind `quality`
+    temperature_per_deg: Floats | None = None  # see `temperature_intervals`
     reading: "Reading | None" = None  # when a board made it
 
     @classmethod
@@ -177,7 +178,7 @@ class Light:
 
     @cached_property
     def _intervals(self) -> Floats:
-        return temperature_intervals(self._spectrum, self.model_info.error_modes, self.uncertainty_deg or 0.0)
+        return temperature_intervals(self._cct_duv, self.uncertainty_deg or 0.0, self.temperature_per_deg)
 
     def __repr__(self) -> str:
         if self.xy is None:
@@ -203,6 +204,7 @@ class Lights:
     lux_at_sensor: Floats
     basic_counts: Floats
     model_quality: Floats | None = None
+    temperature_per_deg: Floats | None = None
 
     @property
     def mode(self) -> str:
@@ -263,7 +265,7 @@ class Lights:
 
     @cached_property
     def _intervals(self) -> Floats:
-        return temperature_intervals(self.spectrum, self.model_info.error_modes, self.uncertainty_deg)
+        return temperature_intervals(self._cct_duv, self.uncertainty_deg, self.temperature_per_deg)
 
     def __len__(self) -> int:
         return len(self.status)
@@ -274,15 +276,19 @@ class Lights:
     def __getitem__(self, rows: slice | list[int] | NDArray[Any]) -> "Lights": ...
     def __getitem__(self, rows: Any) -> "Light | Lights":
         spectrum, bound_deg, lux = self.spectrum[rows], self.uncertainty_deg[rows], self.lux_at_sensor[rows]
-        counts, quality = (
-            self.basic_counts[rows],
-            None if self.model_quality is None else self.model_quality[rows],
+        counts = self.basic_counts[rows]
+        quality, per_deg = (
+            None if each is None else each[rows] for each in (self.model_quality, self.temperature_per_deg)
         )
         if spectrum.ndim == 2:
-            return Lights(self.model_info, self.status[rows], spectrum, bound_deg, lux, counts, quality)
+            return Lights(
+                self.model_info, self.status[rows], spectrum, bound_deg, lux, counts, quality, per_deg
+            )
         if (status := Status(self.status[rows])) not in ANSWERED:
             return Light(self.model_info, status, basic_counts=counts)
-        return Light(self.model_info, status, spectrum, float(bound_deg), float(lux), counts, quality)
+        return Light(
+            self.model_info, status, spectrum, float(bound_deg), _number(lux), counts, quality, per_deg
+        )
 
     def __iter__(self) -> Iterator[Light]:
         return (self[row] for row in range(len(self)))

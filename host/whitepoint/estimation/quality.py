@@ -13,7 +13,7 @@ Figure = TypeVar("Figure")  # a float or None for one light; an array, with NaN 
 INDICES = ("cri_ra", "tm30_rf", "tm30_rg", "ssi_daylight", "ssi_tungsten")
 # A model's `quality` output: each index, each index's bound, then PPFD and melanopic EDI for one lux.
 COLUMNS = 2 * len(INDICES) + 2
-_LARGEST_DUV = 0.02  # further from the Planckian locus, a light is too coloured for an index to mean much
+LARGEST_DUV = 0.02  # further from the Planckian locus, a light is too coloured for an index to mean much
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,6 @@ def quality_columns(estimated: Floats | None, spectra: Floats, lux: Floats, duv:
     """The fields of `Quality` along a last axis. `estimated` is NaN or None where the model gave none."""
     columns = np.full((*spectra.shape[:-1], COLUMNS), np.nan) if estimated is None else estimated
     indices, levels = columns[..., :-2], columns[..., -2:]
-    white = (np.abs(duv) <= _LARGEST_DUV)[..., None]
+    white = (np.abs(duv) <= LARGEST_DUV)[..., None]
     levels = np.where(np.isnan(levels), per_lux(spectra), levels) * lux[..., None]
     return np.concatenate([np.where(white, indices, np.nan), levels], -1)

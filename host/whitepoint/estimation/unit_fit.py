@@ -1,151 +1,159 @@
-"""Infer a unit's gains, filter shifts and stray light from readings of reference lights.
+"""Infer a unit's gains, filter shifts, leakage and stray light from readings of reference lights.
 
-One reading has fewer numbers than a unit has unknowns, so this is a posterior mode under the spread of
-real units: what the references do not show stays at the design's value.
+One reading has fewer numbers than a unit has unknowns, so this is a maximum a posteriori fit: Gauss-Newton
+on log counts, once under each population of units, and the results averaged by their marginal likelihood.
+What the references do not show stays at the prior's mean.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from whitepoint.arrays import Floats
-from whitepoint.spectra import tolerances as units
 from whitepoint.spectra.grid import WAVELENGTHS_NM
-from whitepoint.spectra.shapes import band, blackbody
-from whitepoint.spectra.tolerances import Design
+from whitepoint.spectra.shapes import band, blackbody, tilt
+from whitepoint.spectra.tolerances import FAR_INFRARED, SKIRT_STEEPNESS, Design, Deviations, Population
 
-_STEPS = 4
-# What no reference can explain, in log counts: reading noise and the shape of each passband.
+_GAUSS_NEWTON_STEPS = 4
+# Standard deviations of what `Deviations` cannot describe. In log counts: noise and each passband's shape.
 _BASE_ERROR = 0.008
-# The part of a count that came from outside the passband is known this well ...
-_LEAK_ERROR = 0.05
-# ... and this much stray light may come or go, so a channel that the light hardly excites says little.
+# Relative to the leaked part of a count: the leakage's ripples.
+_LEAK_ERROR = 0.07
+# In units of stray light, so that a channel which the light hardly excites says little.
 _STRAY_ERROR = 0.0003
-_USUAL_SKIRT_DEPTH = 0.5
-_ANY_LEVEL = 30.0
-_PROBES = np.array([blackbody(6000), blackbody(2850), band(450, 10, 12) + band(590, 80, 60)])
+_USUAL_SKIRT_DEPTH = 0.5  # under broad light; only the difference from it escapes the gains
+_LEVEL_ERROR = 30.0  # in log counts: a reference's level is unknown
+_PER_TILT = np.log(tilt(1))
+# Daylight, tungsten and a white LED, under which `UnitFit.certainty` is judged.
+PROBES = np.array([blackbody(6000), blackbody(2850), band(450, 10, 12) + band(590, 80, 60)])
+
+
+class Evidence(NamedTuple):
+    """Readings of reference lights. Each array begins with the axes (units, lights)."""
+
+    counts: Floats  # then channels
+    spectra: Floats  # then 141, at any level
+    error_modes: Floats  # then (k, 141), as in `Reference`
+    noise: Floats | float = 0.0  # the relative standard error of `counts`
 
 
 @dataclass(frozen=True)
 class UnitFit:
-    """Each field has one row for each unit."""
+    """Each array has one row for each unit."""
 
-    gains: Floats
-    shifts_nm: Floats
-    stray: Floats
+    deviations: Deviations
     certainty: Floats  # see calibration.CERTAINTIES
-    chi_square: Floats  # of the readings, given the references and the spread of units
+    typical: Floats  # the posterior probability of the first population
+    chi_square: Floats  # of the readings, given the references and the likelier population
     degrees_of_freedom: int
 
 
-def fit_units(
-    design: Design,
-    counts: Floats,
-    spectra: Floats,
-    doubts: Floats,
-    noise: Floats | float = 0.0,
-    slack: float = 1.0,
-) -> UnitFit:
-    """Fit several units at once.
+class _Posterior(NamedTuple):
+    mean: Floats
+    covariance: Floats
+    chi_square: Floats
+    log_evidence: Floats
 
-    `counts` is (units, lights, channels), with relative standard error `noise`. `spectra` is
-    (units, lights, 141) at any level, and `doubts` (units, lights, k, 141) as in `Reference`.
-    `slack` multiplies the errors that the unit's description is allowed.
-    """
-    unit_count, light_count, channel_count = counts.shape
-    prior_mean, prior = _prior(design)
-    observed = np.log(np.maximum(counts, 1e-4 * counts.max(-1, keepdims=True)))
-    estimate = np.tile(prior_mean, (unit_count, 1))
-    for _ in range(_STEPS):
-        predicted, jacobian, filters = _predict(design, estimate, spectra)
-        miss = observed - predicted
-        miss = (miss - miss.mean(-1, keepdims=True)).reshape(unit_count, -1)
-        innovation = (miss + np.einsum("uop,up->uo", jacobian, estimate - prior_mean))[..., None]
-        shared = jacobian @ prior
-        spread = shared @ jacobian.mT + _reading_covariance(
-            design, estimate, filters, spectra, doubts, noise, slack
-        )
-        weighted = np.linalg.solve(spread, innovation)
-        estimate = prior_mean + (shared.mT @ weighted)[..., 0]
-        estimate[:, channel_count:-1] = estimate[:, channel_count:-1].clip(-20, 20)
-        estimate[:, -1] = estimate[:, -1].clip(0)
-    posterior = prior - shared.mT @ np.linalg.solve(spread, shared)
+
+def fit_units(design: Design, evidence: Evidence, error_scale: float = 1.0) -> UnitFit:
+    """Fit several units at once. `error_scale` multiplies the errors of the model itself."""
+    fits = [_fit(design, population, evidence, error_scale) for population in design.populations]
+    means, covariances, chi_squares, log_evidence = (np.stack(part, 1) for part in zip(*fits, strict=True))
+    weights = np.exp(log_evidence - log_evidence.max(1, keepdims=True))
+    weights /= weights.sum(1, keepdims=True)
+    mean = np.einsum("up,upi->ui", weights, means)
+    apart = means - mean[:, None]
+    covariance = np.einsum("up,upij->uij", weights, covariances + apart[..., None] * apart[..., None, :])
+    _, light_count, channel_count = evidence.counts.shape
     return UnitFit(
-        np.exp(estimate[:, :channel_count]),
-        estimate[:, channel_count:-1],
-        estimate[:, -1],
-        _certainty(design, prior_mean, prior, posterior),
-        (innovation * weighted).sum((1, 2)),
+        Deviations.from_vector(mean),
+        _certainty(design, covariance),
+        weights[:, 0],
+        chi_squares.min(1),
         light_count * (channel_count - 1),
     )
 
 
-def _prior(design: Design) -> tuple[Floats, Floats]:
-    """Mean and covariance of (log gains, shifts, stray light)."""
-    count = len(design.channels)
-    tint = units.DIFFUSER_TILT * np.log(_centres_nm(design) / 560)
-    covariance = np.zeros((2 * count + 1, 2 * count + 1))
-    covariance[:count, :count] = np.diag((1.1 * units.LOG_GAIN) ** 2 + (0.6 * design.odd_log_gain) ** 2)
-    covariance[:count, :count] += np.outer(tint, tint)
-    covariance[count:-1, count:-1] = units.COMMON_SHIFT_NM**2 + units.OWN_SHIFT_NM**2 * np.eye(count)
-    covariance[-1, -1] = (units.MOST_STRAY / 3) ** 2
-    return np.append(np.zeros(2 * count), units.MOST_STRAY / 2), covariance
-
-
-def _predict(design: Design, estimate: Floats, spectra: Floats) -> tuple[Floats, Floats, Floats]:
-    """Log counts (units, lights, channels), their derivatives by each unknown, and the shifted filters."""
-    count = len(design.channels)
-    log_gains, shifts_nm, stray = (
-        estimate[:, None, :count],
-        estimate[:, count:-1],
-        estimate[:, -1, None, None],
+def _fit(design: Design, population: Population, evidence: Evidence, error_scale: float) -> _Posterior:
+    counts, prior = evidence.counts, population.covariance.copy()
+    channels = np.arange(counts.shape[-1])
+    prior[channels, channels] += (0.6 * design.outlier_log_gains) ** 2
+    observed = np.log(np.maximum(counts, 1e-4 * counts.max(-1, keepdims=True)))
+    estimate = np.tile(population.mean, (len(counts), 1))
+    for _ in range(_GAUSS_NEWTON_STEPS):
+        predicted, jacobian, errors = _linearise(
+            design, Deviations.from_vector(estimate), evidence, error_scale
+        )
+        residual = observed - predicted
+        residual = (residual - residual.mean(-1, keepdims=True)).reshape(len(counts), -1, 1)
+        innovation = residual + jacobian @ (estimate - population.mean)[..., None]
+        cross_covariance = jacobian @ prior
+        innovation_covariance = cross_covariance @ jacobian.mT + errors
+        weighted = np.linalg.solve(innovation_covariance, innovation)
+        estimate = population.mean + (cross_covariance.mT @ weighted)[..., 0]
+        unit = Deviations.from_vector(estimate)  # views of `estimate`, held to what is physical
+        for part, low, high in zip(unit[1:], (-20, -3, -3, 0, 0, -2), (20, 3, 3, 1, 1, 2), strict=True):
+            part.clip(low, high, out=part)
+    chi_square = (innovation * weighted).sum((1, 2))
+    return _Posterior(
+        estimate,
+        prior - cross_covariance.mT @ np.linalg.solve(innovation_covariance, cross_covariance),
+        chi_square,
+        np.log(population.share) - (chi_square + np.linalg.slogdet(innovation_covariance)[1]) / 2,
     )
-    filters = design.shifted(shifts_nm)
-    unfiltered = (spectra @ design.stray_response)[..., None]
-    counts = spectra @ filters.mT + (stray + 1e-4) * unfiltered
-    # Moving a filter up is moving the light down.
-    per_nm = np.gradient(spectra, WAVELENGTHS_NM, axis=-1) @ filters.mT
-    own = np.broadcast_to(np.eye(count), (*counts.shape, count))
-    jacobian = np.concatenate([own, own * (per_nm / counts)[..., None], (unfiltered / counts)[..., None]], -1)
-    return log_gains + np.log(counts), jacobian.reshape(len(estimate), -1, 2 * count + 1), filters
 
 
-def _reading_covariance(
-    design: Design,
-    estimate: Floats,
-    filters: Floats,
-    spectra: Floats,
-    doubts: Floats,
-    noise: Floats | float,
-    slack: float,
-) -> Floats:
-    response = filters + (estimate[:, -1, None, None] + 1e-4) * design.stray_response
+def _linearise(
+    design: Design, unit: Deviations, evidence: Evidence, error_scale: float = 1.0
+) -> tuple[Floats, Floats, Floats]:
+    """Predicted log counts, their Jacobian by `Deviations.as_vector`, and their errors' covariance."""
+    diffuser = tilt(unit.tilt)[:, None]
+    spectra = evidence.spectra * diffuser
+    passbands, leaks = design.passbands(unit.shifts_nm), design.leaks(unit)
+    # A trace of stray light keeps every logarithm finite.
+    response = passbands + leaks + design.background(unit) + 1e-4 * design.stray_response
     counts = spectra @ response.mT
-    leaked = spectra @ (filters * design.outside_passband(filters)).mT / counts
-    unfiltered = (spectra @ design.stray_response)[..., None] / counts
+    unit_count, light_count, channel_count = counts.shape
+
+    def share(of_response: Floats) -> Floats:
+        return spectra @ np.atleast_2d(of_response).mT / counts
+
+    leaked, unfiltered = share(leaks), share(design.stray_response)
+    visible_leak = share(design.visible_leak_response)
+    # By parts, the derivative by a filter's shift is its response to the spectrum's slope.
+    per_nm = np.gradient(spectra, WAVELENGTHS_NM, axis=-1) @ passbands.mT / counts
+    own = np.eye(channel_count)
+    by_channel = [slope[..., None] * own for slope in (np.ones_like(counts), per_nm, leaked)]
+    common = np.stack(
+        [share(leaks * FAR_INFRARED), visible_leak, unfiltered, share(response * _PER_TILT)], -1
+    )
+    jacobian = np.concatenate([*by_channel, common], -1).reshape(unit_count, light_count * channel_count, -1)
+
     # A wider filter acts like a higher gain, except on light that falls on its skirts.
-    skirts = spectra @ (filters * design.skirt_depth(filters)).mT / counts - _USUAL_SKIRT_DEPTH
-    errors = (units.SKIRT_STEEPNESS * skirts, _LEAK_ERROR * leaked, _STRAY_ERROR * unfiltered)
-    variance: Floats = noise**2 + slack**2 * (_BASE_ERROR**2 + np.square(errors).sum(0))
-    changes = doubts @ response[:, None].mT / counts[:, :, None]
-    blocks = changes.mT @ changes + variance[..., None] * np.eye(counts.shape[-1]) + _ANY_LEVEL**2
-    size = counts[0].size
-    return np.einsum("ulcd,lm->ulcmd", blocks, np.eye(counts.shape[1])).reshape(-1, size, size)
+    skirts = share(passbands * (design.skirt_depth(passbands) - _USUAL_SKIRT_DEPTH))
+    leaked = leaked + unit.visible_leak[..., None] * visible_leak
+    model_errors = (SKIRT_STEEPNESS * skirts, _LEAK_ERROR * leaked, _STRAY_ERROR * unfiltered)
+    variance = evidence.noise**2 + error_scale**2 * (_BASE_ERROR**2 + np.square(model_errors).sum(0))
+    changes = evidence.error_modes @ (response * diffuser)[:, None].mT / counts[:, :, None]
+    blocks = changes.mT @ changes + variance[..., None] * own + _LEVEL_ERROR**2
+    errors = np.einsum("ulcd,lm->ulcmd", blocks, np.eye(light_count)).reshape(*jacobian.shape[:2], -1)
+    return unit.log_gains[:, None] + np.log(counts), jacobian, errors
 
 
-def _certainty(design: Design, prior_mean: Floats, prior: Floats, posterior: Floats) -> Floats:
-    count = len(design.channels)
-    visible = _centres_nm(design) < 720
-    by_probe = _predict(design, prior_mean[None], _PROBES[None])[1].reshape(len(_PROBES), count, -1)
+def _certainty(design: Design, posterior: Floats) -> Floats:
+    """One less the ratio of posterior to prior standard deviation, for each of `CERTAINTIES`."""
+    count, wide = len(design.channels), design.populations[-1]
+    visible = WAVELENGTHS_NM[design.response.argmax(1)] < 720
+    probes = Evidence(np.empty(0), PROBES[None], PROBES[None, :, None])
+    by_probe = _linearise(design, Deviations.from_vector(wide.mean[None]), probes)[1].reshape(
+        len(PROBES), count, -1
+    )
     ratios = by_probe - by_probe[:, visible].mean(1, keepdims=True)
-    common_shift = np.concatenate([np.zeros(count), np.ones(count), [0]])[None]
-    views = [*ratios[:, visible], ratios[0, ~visible], common_shift]
+    common_shift = np.concatenate([np.zeros(count), np.ones(count), np.zeros(count + 4)])[None]
+    prior = sum(population.share * population.covariance for population in design.populations)
     remaining = [
         (np.einsum("pq,upq->u", view.T @ view, posterior) + 1e-12) / (np.trace(view @ prior @ view.T) + 1e-12)
-        for view in views
+        for view in (*ratios[:, visible], ratios[0, ~visible], common_shift)
     ]
     return 1 - np.sqrt(np.transpose(remaining).clip(0, 1))
-
-
-def _centres_nm(design: Design) -> Floats:
-    return WAVELENGTHS_NM[design.response.argmax(1)]

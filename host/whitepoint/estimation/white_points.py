@@ -5,12 +5,12 @@ import numpy as np
 from whitepoint.arrays import Floats
 from whitepoint.estimation.camera import SRGB, Camera
 from whitepoint.spectra.observer import default_sensitivities, observer
-from whitepoint.spectra.temperature import HIGHEST_CCT_K, LOWEST_CCT_K, cct_duv, mired_duv
+from whitepoint.spectra.temperature import HIGHEST_CCT_K, LOWEST_CCT_K
 
 # A saturated light can leave a channel at or below zero, and gains must stay finite.
 _LEAST_SHARE = 1e-4
-# Small enough for a first-order change, large enough for float32 spectra.
-_PROBE_STEP = 0.02
+# Mireds and Duv for each degree of the bound, where the model does not say; from the scene models.
+_USUAL_PER_DEG = np.array([8.5, 0.0014])
 
 
 def xyz_of(spectra: Floats) -> Floats:
@@ -36,24 +36,15 @@ def bound_ratio(spectra: Floats, error_modes: Floats | None, camera: Camera | No
     return _rms_angle_deg(spectra, error_modes, ours) / _rms_angle_deg(spectra, error_modes, typical)
 
 
-def temperature_intervals(spectra: Floats, error_modes: Floats | None, bound_deg: Floats | float) -> Floats:
+def temperature_intervals(cct_duv: Floats, bound_deg: Floats | float, per_deg: Floats | None) -> Floats:
     """90% intervals of shape (..., 2, 2): CCT in kelvin, then Duv, each as (low, high).
 
-    The usual errors are scaled until they turn the white point by `bound_deg`, and carried to first order.
+    `per_deg` is the mireds and the Duv that go with one degree of the bound; NaN or None if unknown.
     """
-    xyz = xyz_of(spectra)
-    centre = np.stack(mired_duv(xyz), -1)
-    centre[np.isnan(cct_duv(xyz))] = np.nan
-    reach = np.zeros_like(centre)
-    if error_modes is not None:
-        probes = xyz[..., None, :] + _PROBE_STEP * _changes(spectra, error_modes, observer())
-        moved = np.stack(mired_duv(probes.reshape(-1, 3)), -1).reshape(*probes.shape[:-1], 2)
-        slopes = np.nan_to_num(moved - centre[..., None, :]) / _PROBE_STEP
-        scale = bound_deg / _rms_angle_deg(spectra, error_modes, default_sensitivities())
-        reach = np.linalg.norm(slopes, axis=-2) * np.asarray(scale)[..., None]
-    mireds, duv = np.moveaxis(centre[..., None] + reach[..., None] * [-1, 1], -2, 0)
-    cct_k = 1e6 / mireds[..., ::-1].clip(1e6 / HIGHEST_CCT_K, 1e6 / LOWEST_CCT_K)
-    return np.stack([cct_k, duv], -2)
+    per_deg = _USUAL_PER_DEG if per_deg is None else np.where(np.isnan(per_deg), _USUAL_PER_DEG, per_deg)
+    reach = (np.asarray(bound_deg)[..., None] * per_deg)[..., None] * [-1, 1]
+    mireds = (1e6 / cct_duv[..., :1] - reach[..., 0, :]).clip(1e6 / HIGHEST_CCT_K, 1e6 / LOWEST_CCT_K)
+    return np.stack([1e6 / mireds, cct_duv[..., 1:] + reach[..., 1, :]], -2)
 
 
 def _changes(spectra: Floats, error_modes: Floats, response: Floats) -> Floats:

@@ -84,7 +84,7 @@ def lamp_kind(name: str) -> str:
 
 def illuminance_lux(spectrum: Floats) -> Floats:
     """Of spectra in W/m²/nm."""
-    return LUMENS_PER_WATT * STEP_NM * spectrum[..., VISIBLE] @ observer()[1]
+    return spectrum[..., VISIBLE] @ (LUMENS_PER_WATT * STEP_NM * observer()[1])
 
 
 def at_lux(spectrum: Floats, lux: float) -> Floats:

@@ -13,17 +13,18 @@ from whitepoint.spectra.lamps import is_light_name, light_spectrum, read_light_f
 from whitepoint.spectra.shapes import SECOND_RADIATION_CONSTANT_NM_K, bell, edge
 
 # Relative standard deviation of a continued tail.
-_TAIL_DOUBT = {"thermal": 0.12, "daylight": 0.3, "led": 0.6, "discharge": 0.8}
-_SPECTROMETER_MIRED = 1.0
-_BASELINE_OF_PEAK = 0.002
+_TAIL_DEVIATION = {"thermal": 0.12, "daylight": 0.3, "led": 0.6, "discharge": 0.8}
+_SPECTROMETER_MIRED = 1.0  # the tilt that a calibrated instrument may add
+_BASELINE_OF_PEAK = 0.002  # its own stray light
 
 
 @dataclass(frozen=True)
 class Reference:
     name: str
     spectrum: Floats  # (141,)
-    # (k, 141): independent ways in which the true light may differ, one standard deviation each.
-    doubts: Floats
+    # (k, 141): independent ways in which the true light may differ, one standard deviation each. The
+    # first is its temperature.
+    error_modes: Floats
 
     @classmethod
     def load(cls, source: str | PathLike[str]) -> "Reference":
@@ -39,7 +40,7 @@ class Reference:
         unmeasured = np.isnan(on_grid)
         kind = kind_of_light(on_grid.clip(0))
         spectrum = continue_spectrum(WAVELENGTHS_NM[~unmeasured], on_grid[~unmeasured], kind)
-        return cls(name, spectrum, _doubts(spectrum, kind, unmeasured, _SPECTROMETER_MIRED, 0.003))
+        return cls(name, spectrum, _error_modes(spectrum, kind, unmeasured, _SPECTROMETER_MIRED, 0.003))
 
     @classmethod
     def named(cls, name: str, spectrum: Floats) -> "Reference":
@@ -47,22 +48,23 @@ class Reference:
         kind = kind_of_light(spectrum)
         family, _, temperature = name.casefold().partition(":")
         if kind == "thermal":
-            mired, ripple = (10 if temperature or family == "a" else 22), 0.01
+            # 6 mireds is 50 K. With no temperature, any filament from 2500 to 3300 K is within two standard deviations.
+            mired, ripple = (6 if temperature or family == "a" else 35), 0.01
         elif kind == "daylight":
             mired, ripple = (25 if family == "daylight" and not temperature else 10), 0.025
         else:
             mired, ripple = 10, 0.05
         # Window glass and lamp coatings take an unknown part of the infrared.
-        return cls(name, spectrum, _doubts(spectrum, kind, WAVELENGTHS_NM > 740, mired, ripple))
+        return cls(name, spectrum, _error_modes(spectrum, kind, WAVELENGTHS_NM > 740, mired, ripple))
 
 
-def _doubts(spectrum: Floats, kind: str, unmeasured: np.ndarray, mired: float, ripple: float) -> Floats:
+def _error_modes(spectrum: Floats, kind: str, unmeasured: np.ndarray, mired: float, ripple: float) -> Floats:
     infrared, violet = unmeasured & (WAVELENGTHS_NM > 560), unmeasured & (WAVELENGTHS_NM < 560)
     relative = [
         mired * 1e-6 * SECOND_RADIATION_CONSTANT_NM_K * (1 / WAVELENGTHS_NM - 1 / 560),
         *(ripple * bell(np.arange(400.0, 761, 60)[:, None], 90)),
-        _TAIL_DOUBT[kind] * infrared * edge(800, 40),
-        _TAIL_DOUBT[kind] * violet,
+        _TAIL_DEVIATION[kind] * infrared * edge(800, 40),
+        _TAIL_DEVIATION[kind] * violet,
     ]
     # A lamp's heat and stray daylight add infrared in no proportion to the last measured value.
     unseen = {"led": 0.004, "discharge": 0.03}.get(kind, 0) * spectrum[VISIBLE].mean() * infrared

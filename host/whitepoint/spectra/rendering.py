@@ -29,7 +29,10 @@ def rendering_indices(spectra: Floats) -> Floats:
         [
             _cri_ra(spectra, np.where(cct_k < 5000, planckian, daylight)),
             *_tm30(spectra, blend),
-            *(_ssi(spectra, lamps[name][VISIBLE]) for name in ("D55", "ISO 7589 Studio Tungsten")),
+            *(
+                _ssi(spectra, np.nan_to_num(lamps[name][VISIBLE]))
+                for name in ("D55", "ISO 7589 Studio Tungsten")
+            ),
         ]
     )
 

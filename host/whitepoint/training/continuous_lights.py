@@ -58,11 +58,14 @@ def window_daylight(draw: Draws) -> Floats:
 def filament(draw: Draws) -> Floats:
     """Incandescent and halogen lamps, some dimmed, some behind a cool-beam reflector or neodymium glass."""
     kelvin = draw.either(
-        (0.76, draw.normal(2820, 170)), (0.17, draw.uniform(1900, 2650)), (0.07, draw.uniform(3050, 3500))
+        (0.45, draw.normal(2900, 130)),  # halogen
+        (0.37, draw.normal(2600, 130)),  # household bulbs, which run cooler the smaller they are
+        (0.12, draw.uniform(1900, 2500)),
+        (0.06, draw.uniform(3050, 3500)),
     )
     # Tungsten's emissivity falls towards the infrared, and so does a frosted bulb's transmission.
-    emissivity = np.exp(-draw.normal(0.15, 0.25) * np.log(WAVELENGTHS_NM / 650).clip(0))
-    cool_beam = 1 - draw.chance(0.2) * draw.uniform(0.2, 0.9) * edge(
+    emissivity = np.exp(-draw.normal(0.08, 0.22) * np.log(WAVELENGTHS_NM / 650).clip(0))
+    cool_beam = 1 - draw.chance(0.14) * draw.uniform(0.2, 0.9) * edge(
         draw.uniform(690, 850), draw.uniform(15, 60)
     )
     neodymium = draw.chance(0.03) * draw.uniform(0.4, 1.3)

@@ -1,53 +1,16 @@
 """Write a fitted network as ONNX, with int8 weights."""
 
-import json
 from typing import Any
 
 import numpy as np
-import onnx
-from numpy.typing import ArrayLike
-from onnx import TensorProto, helper, numpy_helper
 
-from whitepoint.arrays import Floats
-from whitepoint.estimation.calibration import context_size
+from whitepoint.estimation.calibration import unit_input_size
 from whitepoint.spectra.observer import observer
 from whitepoint.training.features import SHARE_FLOOR, Whitening
 from whitepoint.training.network import Layers
 from whitepoint.training.novelty import Familiarity
-from whitepoint.training.objective import BANDS
-
-_OPSET, _IR_VERSION = 17, 8
-
-
-class _Graph:
-    """Collects operators; each call returns the name of its result."""
-
-    def __init__(self, quantised: bool) -> None:
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[TensorProto] = []
-        self._quantised = quantised
-
-    def apply(self, operator: str, *inputs: str, named: str = "", **attributes: Any) -> str:
-        output = named or f"{operator}{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, inputs, [output], **attributes))
-        return output
-
-    def constant(self, values: ArrayLike, dtype: type = np.float32) -> str:
-        self.constants.append(numpy_helper.from_array(np.asarray(values, dtype), f"c{len(self.constants)}"))
-        return self.constants[-1].name
-
-    def weights(self, values: Floats) -> str:
-        """One scale for each neuron. Activations stay float: their scales would depend on the batch."""
-        if not self._quantised:
-            return self.constant(values)
-        scale = np.abs(values).max(0).clip(1e-8) / 127
-        steps = self.constant(np.round(values / scale), np.int8)
-        return self.apply(
-            "DequantizeLinear", steps, self.constant(scale), self.constant(0 * scale, np.int8), axis=1
-        )
-
-    def affine(self, rows: str, matrix: str, offset: str) -> str:
-        return self.apply("Gemm", rows, matrix, offset)
+from whitepoint.training.objective import BANDS, INDEX, INDEX_POINTS
+from whitepoint.training.onnx_graph import Graph
 
 
 def export_model(
@@ -57,7 +20,7 @@ def export_model(
     metadata: dict[str, Any],
     quantised: bool = True,
 ) -> bytes:
-    graph = _Graph(quantised)
+    graph = Graph(quantised)
     apply, constant = graph.apply, graph.constant
     channel_count, ratio_count = whitening.matrix.shape
 
@@ -74,13 +37,16 @@ def export_model(
     for weights, bias in middle:
         hidden = apply("Relu", graph.affine(hidden, graph.weights(weights), constant(bias)))
 
-    powers = apply(
-        "Softmax", graph.affine(hidden, graph.weights(last[:, :BANDS]), constant(last_bias[:BANDS]))
-    )
+    def head(columns: slice, scale: float = 1.0) -> str:
+        return graph.affine(
+            hidden, graph.weights(scale * last[:, columns]), constant(scale * last_bias[columns])
+        )
+
+    powers = apply("Softmax", head(slice(BANDS)))
     spectrum = apply("Div", powers, apply("MatMul", powers, constant(observer()[1:2].T)), named="spectrum")
-    scalars = apply("Exp", graph.affine(hidden, graph.weights(last[:, BANDS:]), constant(last_bias[BANDS:])))
-    # Leaves the bound as it is, and turns lux per count into lux.
-    scalars = apply("Mul", scalars, graph.affine(total, constant([[0, 1]]), constant([1, 0])))
+    bound, lux_per_count, *others = (
+        apply("Exp", head(slice(at, at + 1))) for at in range(BANDS, INDEX.start)
+    )
 
     apart = graph.affine(ratios, constant(familiarity.matrix), constant(familiarity.offset))
     apart = apply(
@@ -90,33 +56,22 @@ def export_model(
         "Add", apply("ReduceSum", apart, constant([2], np.int64), keepdims=0), constant(familiarity.floor)
     )
     novelty = apply("ReduceMin", costs, axes=[1])
-    apply(
-        "Concat", apply("MatMul", spectrum, constant(observer().T)), scalars, novelty, axis=1, named="summary"
-    )
+    xyz, lux = apply("MatMul", spectrum, constant(observer().T)), apply("Mul", lux_per_count, total)
+    apply("Concat", xyz, bound, lux, novelty, *others, axis=1, named="summary")
 
     inputs: dict[str, list[Any]] = {
         "basic_counts": ["n", channel_count],
-        "unit": [1, context_size(channel_count)],
+        "unit": [1, unit_input_size(channel_count)],
         "conditions": ["n", 2],
     }
-    outputs: dict[str, list[Any]] = {"spectrum": ["n", BANDS], "summary": ["n", 6]}
-    ends = (
-        [helper.make_tensor_value_info(k, TensorProto.FLOAT, shape) for k, shape in end.items()]
-        for end in (inputs, outputs)
-    )
-    model = helper.make_model(
-        helper.make_graph(graph.nodes, "whitepoint", next(ends), next(ends), graph.constants),
-        opset_imports=[helper.make_opsetid("", _OPSET)],
-        ir_version=_IR_VERSION,
-        producer_name="whitepoint",
-    )
-    helper.set_model_props(model, {key: _as_text(value) for key, value in metadata.items()})
-    onnx.checker.check_model(model)
-    return model.SerializeToString()
-
-
-def _as_text(value: Any) -> str:
-    def to_list(array: Floats) -> list[Any]:
-        return np.vectorize(lambda number: float(f"{number:.5g}"))(array).tolist()
-
-    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"), default=to_list)
+    outputs: dict[str, list[Any]] = {"spectrum": ["n", BANDS], "summary": ["n", 9]}
+    if len(last_bias) > INDEX.start:
+        apply(
+            "Concat",
+            head(INDEX, INDEX_POINTS),
+            apply("Exp", head(slice(INDEX.stop, None))),
+            axis=1,
+            named="quality",
+        )
+        outputs["quality"] = ["n", len(last_bias) - INDEX.start]
+    return graph.to_bytes(inputs, outputs, metadata)

@@ -11,7 +11,7 @@ from whitepoint.arrays import Floats
 from whitepoint.spectra.grid import WAVELENGTHS_NM
 from whitepoint.spectra.lamps import lamp_kind, measured_lamps
 from whitepoint.spectra.shapes import edge, tilt
-from whitepoint.training import continuous_lights, discharge_lamps, leds
+from whitepoint.training import continuous_lights, discharge_lamps, leds, rare_lights
 from whitepoint.training.chromaticity import unit_luminance
 from whitepoint.training.draws import Draws, share_of
 
@@ -33,8 +33,22 @@ LAMP_TYPES: dict[str, tuple[str, float, Callable[[Draws], Floats]]] = {
 }
 # Shares of colour-science's lamps, each varied a little.
 _MEASURED_SHARES = {"LED": 0.012, "fluorescent": 0.075, "high-intensity": 0.02}
-_MIXED_SHARE = 0.04
-_COLOURED_SHARE = {"scene": 0.0, "incident": 0.2}
+# Further shares, by mode. In scene mode, coloured light would be mistaken for coloured walls.
+_MIXED_SHARE = {"scene": 0.12, "incident": 0.18}
+_COLOURED_SHARE = {"scene": 0.0, "incident": 0.15}
+_NARROW_SHARE = {"scene": 0.006, "incident": 0.03}
+_INFRARED_SHARE = 0.01
+# Which two families light a room together: mostly a window and a lamp.
+_MIXTURES = {
+    ("daylight", "incandescent"): 0.25,
+    ("daylight", "LED"): 0.22,
+    ("daylight", "fluorescent"): 0.13,
+    ("LED", "incandescent"): 0.16,
+    ("fluorescent", "incandescent"): 0.1,
+    ("LED", "fluorescent"): 0.1,
+    ("daylight", "high-intensity"): 0.02,
+    ("incandescent", "high-intensity"): 0.02,
+}
 
 
 @dataclass(frozen=True)
@@ -57,9 +71,16 @@ def varied(draw: Draws, spectra: Floats, looseness: float = 1.0) -> Floats:
 
 
 def generate_lights(
-    count: int, rng: Generator, mode: str = "scene", left_out: frozenset[str] = frozenset()
+    count: int,
+    rng: Generator,
+    mode: str = "scene",
+    left_out: frozenset[str] = frozenset(),
+    rare: bool = False,
 ) -> LightSet:
-    """About `count` lights. `left_out` names lamp types, and colour-science lamps, to do without."""
+    """Somewhat over `count` lights; with `rare`, narrow lines and infrared among them.
+
+    `left_out` names lamp types, and colour-science lamps, to do without.
+    """
     groups = [
         (family, generate(Draws(rng, share_of(count, share))))
         for name, (family, share, generate) in LAMP_TYPES.items()
@@ -68,16 +89,41 @@ def generate_lights(
     lamps = {name: spectrum for name, spectrum in measured_lamps().items() if name not in left_out}
     for family, share in _MEASURED_SHARES.items():
         groups.append((family, _from_measured(Draws(rng, share_of(count, share)), lamps, family)))
-    whites = unit_luminance(np.vstack([spectra for _, spectra in groups]))
-    mixing = Draws(rng, share_of(count, _MIXED_SHARE))
-    groups.append(("mixed", mixing.rows(whites) + mixing.log_uniform(0.05, 1) * mixing.rows(whites)))
+    whites = _gathered(groups)
+    groups.append(("mixed", _mixtures(share_of(count, _MIXED_SHARE[mode]), rng, whites)))
     if _COLOURED_SHARE[mode]:
         groups.append(
-            ("coloured", leds.coloured_light(Draws(rng, share_of(count, _COLOURED_SHARE[mode])), whites))
+            (
+                "coloured",
+                leds.coloured_light(Draws(rng, share_of(count, _COLOURED_SHARE[mode])), whites.spectra),
+            )
         )
-    spectra = unit_luminance(np.vstack([spectra for _, spectra in groups]))
+    if rare:
+        groups.append(("narrow", rare_lights.narrow_light(Draws(rng, share_of(count, _NARROW_SHARE[mode])))))
+        groups.append(
+            (
+                "infrared",
+                rare_lights.infrared_light(Draws(rng, share_of(count, _INFRARED_SHARE)), whites.spectra),
+            )
+        )
+    lights = _gathered(groups)
+    background = _background(Draws(rng, len(lights.spectra)), lights.spectra)
+    return LightSet(unit_luminance(lights.spectra + background), lights.families)
+
+
+def _gathered(groups: list[tuple[str, Floats]]) -> LightSet:
     families = np.concatenate([np.full(len(group), family) for family, group in groups])
-    return LightSet(unit_luminance(spectra + _background(Draws(rng, len(spectra)), spectra)), families)
+    return LightSet(unit_luminance(np.vstack([spectra for _, spectra in groups])), families)
+
+
+def _mixtures(count: int, rng: Generator, whites: LightSet) -> Floats:
+    mixtures = []
+    for pair, share in _MIXTURES.items():
+        draw = Draws(rng, share_of(count, share))
+        first, second = (draw.rows(whites.spectra[whites.families == family]) for family in pair)
+        second_share = draw.uniform(0.05, 0.95)
+        mixtures.append((1 - second_share) * first + second_share * second)
+    return np.vstack(mixtures)
 
 
 def _from_measured(draw: Draws, lamps: dict[str, Floats], family: str) -> Floats:
