@@ -116,7 +116,8 @@ def _read_files(
         earlier = None if keep_colour else options.NO_CALIBRATION
         readings, estimator = open_readings(file, mode=mode, model=model, calibration=earlier, **table)
         table = table | {"chip": table.get("chip") if model else readings.chip}
-        samples, problems = [], []
+        samples = []
+        problems: list[str] = []
         for block in readings:
             if metered and not counts and not block.level_known[block.trouble == "ok"].all():
                 raise InputError(f"{file} has counts of unknown scale; give --gain and --integration-ms")
@@ -145,10 +146,11 @@ def _read_board(
     earlier = options.NO_CALIBRATION if references else None
     with board_options.open_sensor(port, mode, earlier, model, frames=2) as sensor:
         counts = []
-        for reference in references or [None]:
-            if reference and len(references) > 1:
+        for index in range(len(references) or 1):
+            if len(references) > 1:
                 click.pause(
-                    f"Face the sensor to {terminal_text(reference.name)}, then press any key.", err=True
+                    f"Face the sensor to {terminal_text(references[index].name)}, then press any key.",
+                    err=True,
                 )
             counts.append(capture(sensor.board))
         return (
