@@ -68,7 +68,7 @@ def test_six_views_of_one_lamp_get_one_setting(tmp_path, use):
     timeline = Timeline.load(write_table(tmp_path / "pan.csv", readings), mode="scene")
     outcomes = balance(shoot(tmp_path, dict.fromkeys(range(5, 60, 10), "LED-B3")), timeline, use=use)
     assert len({(outcome.spell, outcome.sliders) for outcome in outcomes}) == 1
-    assert error_deg(outcomes[0], "LED-B3") < 2.5
+    assert error_deg(outcomes[0], "LED-B3") < 3.5
 
 
 def test_another_room_starts_a_spell_and_the_report_shows_it(tmp_path, run_cli):

@@ -160,7 +160,7 @@ def command(
         readings = open_readings(recording, mode=mode, calibration=calibration, model=model, **table)
         source = Timeline(*readings, clock_offset_s)
         simulated = bool(source.recording and source.recording.simulated)
-        span = ", from {:%Y-%m-%d %H:%M:%S} to {:%H:%M:%S %Z}".format(*source.span)
+        span = ", from {:%Y-%m-%d %H:%M:%S} to {:%Y-%m-%d %H:%M:%S %Z}".format(*source.span)
         _name_source(source.estimator, simulated, span)
         for remark in source.notes:
             note(remark)

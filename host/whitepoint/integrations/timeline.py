@@ -44,21 +44,22 @@ class Timeline:
         self.clock_offset_s = clock_offset_s
         self.notes: list[str] = []  # on how the file was read
         # Only compact numbers are kept, and only the readings near a photograph are ever estimated.
-        times, counts, trouble, exposure = [], [], [], []
+        # A bytearray grows in place, where joining the blocks would need twice the memory.
+        times, counts, trouble, exposure = bytearray(), bytearray(), bytearray(), bytearray()
         offsets: dict[timedelta | None, None] = {}
         for block in readings:
             self.notes += block.notes
-            offsets |= {time.utcoffset(): None for time in block.times if time}
-            times.append(np.array([_seconds(time) if time else np.nan for time in block.times]))
-            counts.append(block.basic_counts.astype(np.float32))
-            trouble.append(_STATUSES.searchsorted(block.trouble).astype(np.uint8))
-            exposure.append(block.exposure.astype(np.float32))
+            offsets |= dict.fromkeys(time.utcoffset() for time in block.times if time)
+            times += np.array([_seconds(time) if time else np.nan for time in block.times]).tobytes()
+            counts += block.basic_counts.astype(np.float32).tobytes()
+            trouble += _STATUSES.searchsorted(block.trouble).astype(np.uint8).tobytes()
+            exposure += block.exposure.astype(np.float32).tobytes()
         if not offsets:
             raise InputError(f"{readings.path} has no column time with values like 2026-05-01T12:00:00+02:00")
-        self._counts, self._trouble = np.concatenate(counts), np.concatenate(trouble)
-        self._exposure = np.concatenate(exposure)
-        all_times_s = np.concatenate(times)
-        self._rows = all_times_s.argsort(kind="stable")[: np.count_nonzero(~np.isnan(all_times_s))]
+        all_times_s = np.frombuffer(times)
+        self._counts = np.frombuffer(counts, np.float32).reshape(len(all_times_s), -1)
+        self._trouble, self._exposure = np.frombuffer(trouble, np.uint8), np.frombuffer(exposure, np.float32)
+        self._rows = all_times_s.argsort()[: np.count_nonzero(~np.isnan(all_times_s))].astype(np.int32)
         self._times_s = all_times_s[self._rows]
         self._zones = self._local_zones([offset for offset in offsets if offset is not None])
 
