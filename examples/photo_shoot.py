@@ -1,4 +1,4 @@
-"""Give each raw photograph of a shoot the light that was recorded as it was taken, and a preview.
+"""Give each raw photograph of a shoot a sidecar and a preview, from the recording and the pictures.
 
 During the shoot:  whitepoint record shoot.csv
 Afterwards:        python examples/photo_shoot.py PHOTO_FOLDER shoot.csv

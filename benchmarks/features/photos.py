@@ -1,4 +1,4 @@
-"""`whitepoint balance` and the Pi camera, on simulated photographs."""
+"""`whitepoint balance`, cameras and colour matrices, on simulated photographs."""
 
 import shutil
 from collections.abc import Iterator
@@ -11,8 +11,10 @@ import tifffile
 from benchmarks.commands import command
 from benchmarks.timing import Case
 from tests.fixtures.pi_stand_in import Picamera2
-from tests.fixtures.raw_files import write_raw
+from tests.fixtures.raw_files import fitted_matrix, write_raw
 from tests.fixtures.recordings import write_recording
+from whitepoint.estimation.camera import TYPICAL_CAMERA, Camera
+from whitepoint.estimation.camera_curves import chart_reflectances
 from whitepoint.integrations.balance import Batch, Settings
 from whitepoint.integrations.given_light import given_light
 from whitepoint.integrations.picamera import PiWhiteBalance
@@ -35,7 +37,7 @@ def plain_rawpy(photos: Path, output: Path) -> None:
 def cases(folder: Path) -> Iterator[Case]:
     light, output = given_light("A"), folder / "balanced"
     output.mkdir()
-    for size, count in (("1.5 MP", 1), ("24 MP", 2)):
+    for size, count in (("1.5 MP", 1), ("24 MP", 4)):
         photos, label = folder / size, f"{count} × {size}"
         for number in range(count):
             write_raw(photos / f"{number}.dng", patch_pixels=PATCH_PIXELS[size])
@@ -45,6 +47,8 @@ def cases(folder: Path) -> Iterator[Case]:
         yield Case(
             "peer: rawpy and tifffile in a loop", "api", label, partial(plain_rawpy, photos, output), count
         )
+        by_pictures = Batch(photos, None, Settings(output=output, force=True))
+        yield Case("balance to tiff by the pictures", "api", label, by_pictures.run, count)
         yield Case("balance to tiff", "cli", label, _balance(photos, "--light=A", "--output", output), count)
 
     recording = write_recording(folder / "shoot.csv", {index / 6: "A" for index in range(RECORDED_READINGS)})
@@ -64,6 +68,11 @@ def cases(folder: Path) -> Iterator[Case]:
         yield Case(
             "balance to xmp by a recording", interface, size, partial(sidecars, interface), SHOOT_PHOTOS
         )
+
+    patches = chart_reflectances() * light.spectrum @ TYPICAL_CAMERA.sensitivities.T
+    yield Case("colour matrix", "api", "1 light", partial(light.colour_matrix, TYPICAL_CAMERA))
+    yield Case("camera from a matrix", "api", "1 camera", partial(Camera.from_matrix, fitted_matrix("D65")))
+    yield Case("camera from a chart", "api", "1 camera", partial(Camera.from_chart, patches, light))
 
     balance = PiWhiteBalance(Picamera2())
     yield Case("Pi camera gains from a tuning", "api", "1 light", partial(balance.apply, light))

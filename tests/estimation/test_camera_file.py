@@ -108,6 +108,7 @@ def test_matrices(saved, content):
         ("1.8 -0.6 -0.2\n-0.3 1.6 -0.3\n0 -0.6 1.6", "colour-correction matrix"),
         ("0.80 0.12 0.044\n0.31 0.95 -0.26\n0.02 -0.21 1.015", "camera to XYZ"),  # a ForwardMatrix
         (rows(MATRIX[::-1]), "no camera's matrix"),
+        ("0.8,n/a,-0.1\n-0.5,1.25,0.3\n-0.1,0.2,0.7", "row 1: a cell is 'n/a'"),
         (rows(PATCHES), "add the light"),
         (rows(PATCHES[:18]), "has 24 patches"),
         (",R,G,B\nX,1,0,0\nY,0,1,0\nZ,0,0,1", "give its inverse"),
@@ -115,7 +116,7 @@ def test_matrices(saved, content):
         (VERSION_1.read_text()[:50], "damaged"),
         ('{"header": {}}', "not rawtoaces JSON"),
     ],
-    ids=range(18),
+    ids=range(19),
 )
 def test_a_message_names_the_cause(saved, content, message):
     with pytest.raises(InputError, match=message):
@@ -179,7 +180,7 @@ def test_a_pi_tuning_file_gives_its_curve(saved, end):
     "content",
     [
         rows(PATCHES),
-        "Shot today\n\npatch;Blue;Green;Red\n"
+        "Shot today\n\npatch;Blue;Green;Red\n;DN;DN;DN\n"
         + "\n".join(f"{n};{b};{g};{r}".replace(".", ",") for n, (r, g, b) in enumerate(PATCHES, 1)),
         rows(PATCHES * np.tile(np.linspace(1.1, 0.9, 6), 4)[:, None]),  # lit from the left
     ],

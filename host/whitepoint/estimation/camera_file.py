@@ -175,7 +175,10 @@ def _numeric_rows(text: str, path: Path) -> tuple[Table, Rows]:
     """The rows that hold numbers, without the brackets of code or the label that ExifTool prints."""
 
     def locate(head: list[list[str]]) -> Layout | None:
-        first = next((at for at, row in enumerate(head) if sum(map(looks_numeric, row)) >= 3), None)
+        numbers = [sum(map(looks_numeric, row)) for row in head]
+        first = next((at for at, count in enumerate(numbers) if count >= 3), None)
+        if first and numbers[first - 1] == 2 and len(head[first - 1]) == len(head[first]):
+            first -= 1  # a row with one bad cell, not a title
         return None if first is None else Layout(None, first)
 
     wanted = "camera: no table wavelength_nm,R,G,B, no 3×3 matrix from XYZ, and no ColorChecker's patches"
@@ -215,7 +218,12 @@ def _numeric_columns(rows: Rows) -> list[int]:
 
 
 def _header(table: Table) -> list[str]:
-    return next((row for row in reversed(table.title_rows) if any(row)), [])
+    """The last row above the numbers that names a colour; a row of units may follow it."""
+    return next((row for row in reversed(table.title_rows) if any(map(_names_a_colour, row))), [])
+
+
+def _names_a_colour(cell: str) -> bool:
+    return cell.upper() in set("XYZ") or bool(_channel_named(cell))
 
 
 def _channel_named(column: str) -> re.Match[str] | None:

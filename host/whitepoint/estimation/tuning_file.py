@@ -82,8 +82,8 @@ def _blend(temperature_k: float, temperatures_k: Floats, entries: Floats) -> Flo
 
 
 def _tables(document: Mapping[str, Any]) -> Tuning:
-    if (version := document.get("version", 1)) >= NEWEST_VERSION + 1:
-        raise InputError(f"is version {version}; the newest that whitepoint reads is {NEWEST_VERSION}")
+    if (version := float(document.get("version", 1))) >= NEWEST_VERSION + 1:
+        raise InputError(f"is version {version:g}; the newest that whitepoint reads is {NEWEST_VERSION}")
     blocks = {
         key: block
         for algorithm in document.get("algorithms", [document])  # version 1 has them at the top level
@@ -104,6 +104,8 @@ def _tables(document: Mapping[str, Any]) -> Tuning:
     entries = blocks["rpi.ccm"]["ccms"]
     matrices_k = np.array([entry["ct"] for entry in entries], float)
     matrices = np.array([entry["ccm"] for entry in entries], float).reshape(len(entries), 3, 3)
+    if not all(np.isfinite(table).all() for table in (curve_k, curve_rgb, matrices_k, matrices)):
+        raise ValueError("its curve or matrices hold something that is not a number")
     if not all(len(k) and (np.diff(k, prepend=0) > 0).all() for k in (curve_k, matrices_k)):
         raise ValueError("its temperatures do not rise")
     if not ((curve_rgb > 0).all() and (np.linalg.det(matrices) > 0).all()):
