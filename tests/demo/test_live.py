@@ -247,7 +247,7 @@ def test_calibrating_the_studios_sensor_finds_its_gains_and_stores_nothing(start
     client = client_of(instrument := start_instrument())
     arranged(client, lamp="daylight:5600", paint="Red")
     assert "Noon sun" in client.post("/api/calibration").json["lines"][0]
-    true_gains = random_unit("as7343", np.random.default_rng(1)).gains
+    true_gains = np.exp(random_unit("as7343", np.random.default_rng(1)).deviations.log_gains)
     assert np.corrcoef(instrument.sensor.estimator.calibration.gains, true_gains)[0, 1] > 0.7
     assert not list(user_home.rglob("*.json"))
     client.delete("/api/calibration")

@@ -203,6 +203,7 @@ def test_the_page_works_on_a_foreign_sketch_with_eight_channels_and_no_exposure(
         expect(page.locator("#ours-caption")).to_contain_text("From the sensor")
         for unknown in ("#reflected_lux", "#flicker"):
             expect(page.locator(unknown)).to_have_text("–")
+        expect(page.locator("#exposure")).to_be_empty()
 
 
 def test_a_file_for_calibration_can_be_removed_and_one_of_its_spectra_picked(live_page):

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 @click.command(epilog="Example: whitepoint demo --port sim://as7341")
 @board_options.port_option
+@board_options.exposure_options
 @table_options.sensor_option
 @table_options.columns_option
 @options.page_options
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 @click.option("--profile", metavar="NAME", help="Whose colour vision a new tab shows.  [default: the newest]")
 def command(
     port: str | None,
+    gain: float | None,
+    integration_ms: float | None,
     chip: str | None,
     columns: str | None,
     http_port: int | None,
@@ -43,7 +46,9 @@ def command(
     from whitepoint.demo.server import serve
 
     source, studio = source_and_studio(board_options.with_listen_options(port, sensor=chip, columns=columns))
-    sensor = board_options.open_sensor(source, mode, calibration, model, frames=1)
+    sensor = board_options.open_sensor(
+        source, mode, calibration, model, frames=1, gain=gain, integration_ms=integration_ms
+    )
     with Instrument(sensor, studio, camera) as instrument:
         app = live_app(instrument, profile)
         hint = " If a board is attached, name it with --port." if studio and not port else ""

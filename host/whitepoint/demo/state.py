@@ -73,10 +73,10 @@ def describe_state(instrument: Instrument, perception: Perception) -> Fields:
 
 def _describe_reading(reading: Reading) -> Fields:
     """JSON has no NaN, which is what a foreign sketch's missing channels hold."""
-    exposure = reading.exposure and f"gain {reading.gain:g}× · {reading.integration_ms:.3g} ms"
+    exposure = f"gain {reading.gain:g}× · {reading.integration_ms:.3g} ms"
     return {
         "counts": [count if np.isfinite(count) else None for count in reading.counts.tolist()],
-        "exposure": exposure or "",
+        "exposure": exposure if np.isfinite(reading.gain * reading.integration_ms) else "",
         "flicker": reading.flicker_text,
     }
 
