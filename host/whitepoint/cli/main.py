@@ -24,6 +24,7 @@ SUMMARIES = {
     "flash": "Install the firmware on a board",
     "doctor": "Check a board, and suggest remedies",
     "replay": "Score firmware and model on known spectra",
+    "score": "Score a model, or real readings against a spectrometer",
     "train": "Build a model",
     "study": "Run the published method's experiments",
     "vision": "Test how you see colour, and recolour pictures to suit",

@@ -1,0 +1,1 @@
+"""What `whitepoint score` measures: any model, beside the least-squares matrix."""
