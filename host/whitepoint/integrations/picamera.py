@@ -1,20 +1,17 @@
 """A Raspberry Pi camera whose white balance follows the sensor. Untried on a Pi."""
 
-import logging
-import math
 import os
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-import numpy as np
-
-from whitepoint.errors import DeviceError, InputError
+from whitepoint.errors import InputError
 from whitepoint.estimation.camera import Camera
 from whitepoint.estimation.light import Light
+from whitepoint.integrations.live_balance import SMOOTHING_S, Balance, Easing
 from whitepoint.integrations.tuned_camera import TunedCamera
 
 if TYPE_CHECKING:
@@ -22,16 +19,14 @@ if TYPE_CHECKING:
 
 # libcamera takes 0 to 32, but a zero switches its automatic white balance back on.
 GAIN_RANGE = (1 / 32, 32.0)
-SMOOTHING_S = 0.4
-LONGEST_READING_S = 5
-
-log = logging.getLogger(__name__)
+_FRAME_S = 1 / 30  # the easing moves on this often, also between readings
 
 
 class PiWhiteBalance:
-    """Sets a `Picamera2`'s `ColourGains` from lights, and restores automatic white balance on exit.
+    """Sets a `Picamera2`'s gains and colour matrix from lights, and restores automatic white balance on exit.
 
-    Without `camera`, the tuning file of the attached camera describes it.
+    Without `camera`, the tuning file of the attached camera describes it. libcamera does not smooth manual
+    controls, so changes are eased here, with the time constant `smoothing_s` in seconds.
     """
 
     def __init__(
@@ -42,24 +37,28 @@ class PiWhiteBalance:
         self.camera = camera or _installed_tuning(picam2)
         self.gains: tuple[float, float] | None = None  # red and blue, as last sent
         self._picam2 = picam2
-        self._smoothing_s = smoothing_s
-        self._last_light_s = 0.0
+        self._easing = Easing(smoothing_s)
+        self._light: Light | None = None
 
-    def apply(self, light: Light) -> None:
-        """Move towards this light's gains. A dark, clipped or strongly coloured one changes nothing."""
-        now_s = time.monotonic()
-        elapsed_s, self._last_light_s = now_s - self._last_light_s, now_s
-        if light.cct_k is None:
+    def apply(self, light: Light | None) -> None:
+        """Move towards this light's balance or, if it is None, dark, clipped or strongly coloured, the last."""
+        target = None
+        if light is not self._light and light is not None and light.xy is not None:
+            camera = self.camera.at(light) if isinstance(self.camera, TunedCamera) else self.camera
+            self._light, target = light, Balance.under(light, camera)
+        balance = self._easing.step(time.monotonic(), target)
+        if balance is None:
             return
-        camera = self.camera.at(light) if isinstance(self.camera, TunedCamera) else self.camera
-        gains = np.array(light.gains(camera))[::2].clip(*GAIN_RANGE)
-        # libcamera does not smooth manual gains.
-        if self.gains is not None and self._smoothing_s > 0:
-            gains *= (self.gains / gains) ** math.exp(-elapsed_s / self._smoothing_s)
-        self.gains = (float(gains[0]), float(gains[1]))
-        self._picam2.set_controls({"ColourGains": self.gains})
+        red, _, blue = balance.gains.clip(*GAIN_RANGE).tolist()
+        self.gains = (red, blue)
+        controls: dict[str, Any] = {"AwbEnable": False, "ColourGains": self.gains}
+        # Before libcamera 0.6 the matrix may not be writable, and the gains choose one from the tuning.
+        if "ColourCorrectionMatrix" in self._picam2.camera_controls:
+            controls["ColourCorrectionMatrix"] = tuple(balance.matrix.ravel().tolist())
+        self._picam2.set_controls(controls)
 
     def close(self) -> None:
+        """Hand the white balance and the colour matrix back to libcamera."""
         if self.gains is not None:
             # Picamera2 merges controls until the next frame. The zeros replace any gains still waiting,
             # which would switch automatic white balance off again.
@@ -80,32 +79,22 @@ def follow(
     camera: Camera | TunedCamera | None = None,
     smoothing_s: float = SMOOTHING_S,
 ) -> Iterator[PiWhiteBalance]:
-    """Keep the camera on the sensor's white point, from a thread, while the block runs."""
-    stop, applying = threading.Event(), threading.Lock()
+    """Keep the camera balanced for the sensor's light, from a thread, while the block runs."""
+    stop = threading.Event()
 
     def keep_following() -> None:
-        try:
-            with closing(lights):
-                for light in lights:
-                    with applying:
-                        if stop.is_set():
-                            return
-                        balance.apply(light)
-        except DeviceError as error:
-            log.warning("%s; the camera keeps its last white balance", error)
+        while not stop.wait(_FRAME_S):
+            balance.apply(sensor.latest())
 
     with PiWhiteBalance(picam2, camera, smoothing_s) as balance:
         balance.apply(sensor.read())
-        lights = sensor.stream()
         thread = threading.Thread(target=keep_following, name="whitepoint", daemon=True)
         thread.start()
         try:
             yield balance
         finally:
-            with applying:
-                stop.set()
-            # A stream waits for an unplugged board until the sensor is closed.
-            thread.join(LONGEST_READING_S)
+            stop.set()
+            thread.join()
 
 
 def _installed_tuning(picam2: Any) -> TunedCamera:
