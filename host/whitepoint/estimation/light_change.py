@@ -24,12 +24,12 @@ from whitepoint.spectra.standard_tables import standard_table
 from whitepoint.spectra.surfaces import measured_reflectances
 
 CHANNELS, CHROMA = slice(0, -2), slice(-2, None)
-# A normal error in log chroma, of standard deviation 1 on each axis, has this 90% bound as an angle.
-BOUND_DEG_PER_CHROMA = 55.0
-USUAL_PICTURE_BOUND_DEG = 3.5
+RULED_OUT_BOUNDS = 1.5  # an estimate's error passes so many of its own bounds a few times in a hundred
 
-# Of the variance of a picture's error, this much is the same in every view: the camera's and the unit's.
-_SHARED_PICTURE_ERROR = 0.3
+# A picture's error in log chroma: mostly in warmth, which moves red and blue opposite ways.
+_PICTURE_COVARIANCE = 0.06**2 * np.array([[1, -0.6], [-0.6, 1]])
+# Of its variance, this much is the same in every view: the camera's description, and the unit's bias.
+_SHARED_PICTURE_ERROR = {"picture": 0.3, "scene": 0.4, "incident": 0.8}
 _LEAST_SHARE = 1e-3  # added to each share, so that the noise of an empty channel stays small in the log
 _VIEW_PURITY = 0.16  # a view differs from grey about as this much of one colour sample on grey does
 # Standard deviations on each axis, for what the standard samples and lamps leave out.
@@ -70,7 +70,7 @@ class Covariances:
             scatter = np.cov((evidence(lit * views) - evidence(lit)).T) + _OTHER_VIEWS**2 * identity
             share = 1 if estimator.mode == "scene" else surroundings
             view[CHANNELS, CHANNELS] = share**2 * scatter[CHANNELS, CHANNELS]
-        view[CHROMA, CHROMA] = (USUAL_PICTURE_BOUND_DEG / BOUND_DEG_PER_CHROMA) ** 2 * np.eye(2)
+        view[CHROMA, CHROMA] = _PICTURE_COVARIANCE
         return cls(
             view,
             np.cov(evidence(lamps).T) + _OTHER_LAMPS**2 * identity,
@@ -124,9 +124,10 @@ def with_chroma(light: Light, chroma: Floats, bound_deg: float) -> Light:
     return light.with_spectrum(spectrum, bound_deg)
 
 
-def picture_bound_deg(averaged_deg: float, single_deg: float) -> float:
-    """The bound of several pictures, from what it would be if their errors were independent, and one's."""
-    return ((1 - _SHARED_PICTURE_ERROR) * averaged_deg**2 + _SHARED_PICTURE_ERROR * single_deg**2) ** 0.5
+def bound_share(if_independent: float, mode: str) -> float:
+    """The bound of several pictures over one's, given what it would be if their errors were independent."""
+    shared = _SHARED_PICTURE_ERROR[mode]
+    return float(shared + (1 - shared) * if_independent**2) ** 0.5
 
 
 @cache

@@ -43,9 +43,8 @@ class LightFilter:
         light_steps = [step**2 * covariances.lamp for step in _LAMP_STEPS]
         light_steps += [step**2 * covariances.daylight for step in _DAYLIGHT_STEPS]
         # Arrays for the modes have the view's along axis 0, and the light's along axis 1.
-        self._process_noise = np.zeros((len(_VIEW_RENEWALS), len(light_steps), 2 * size, 2 * size))
-        self._process_noise[..., :size, :size] = light_steps
-        self._process_noise[..., size:, size:] = _VIEW_RENEWALS[:, None, None, None] * covariances.view
+        self._light_noise = np.pad(np.array(light_steps), [(0, 0), (0, size), (0, size)])
+        self._view_noise = _VIEW_RENEWALS[:, None, None, None] * np.pad(covariances.view, (size, 0))
         self._transitions = np.ones((len(_VIEW_RENEWALS), 1, 2 * size))
         self._transitions[..., size:] = np.sqrt(1 - _VIEW_RENEWALS)[:, None, None]
 
@@ -62,9 +61,10 @@ class LightFilter:
         return self._state[: self._size]
 
     @property
-    def chroma_variance(self) -> float:
-        """Of each axis of the picture's part of `light`."""
-        return float(self._covariance.diagonal()[: self._size][CHROMA].mean())
+    def chroma_error(self) -> float:
+        """The standard deviation of the picture's part of `light`, over one picture's."""
+        left = self._covariance.diagonal()[: self._size][CHROMA].sum()
+        return float(left / self._view_covariance.diagonal()[CHROMA].sum()) ** 0.5
 
     def views(self, part: slice) -> float:
         """How many unlike views, averaged, would tell this part of `light` as well."""
@@ -77,13 +77,14 @@ class LightFilter:
 
     def update(self, evidence: Floats, noise: Floats, picture_spread: float = 1.0) -> None:
         """`noise` is the evidence's covariance; `picture_spread` is this picture's bound over the usual."""
-        view_weights = np.diag([*np.ones(self._size - 2), picture_spread, picture_spread])
         seen = np.isfinite(evidence)
-        observation = np.hstack([np.eye(self._size), view_weights])[seen]
+        observation = np.tile(np.eye(self._size), 2)[seen]
+        view_noise = self._view_noise.copy()
+        view_noise[..., CHROMA, CHROMA] *= picture_spread**2
 
         states = self._transitions * self._state
         scales = self._transitions[..., None] * self._transitions[..., None, :]
-        covariances = scales * self._covariance + self._process_noise
+        covariances = scales * self._covariance + self._light_noise + view_noise
         innovations = (evidence[seen] - states @ observation.T)[..., None]
         cross = covariances @ observation.T
         innovation_covariances = observation @ cross + noise[seen][:, seen]
@@ -103,7 +104,7 @@ class LightFilter:
             _log.debug("the light is changing, with probability %.2f", changed)
         views = max(self.views(CHANNELS), self.views(CHROMA))
         unsure = self._recent_moves[0] > _RESTING and views < _LEAST_VIEWS_TO_KEEP
-        self._forget_view(_FORGOTTEN_IN_CHANGE * changed + _FORGOTTEN_AT_REST * unsure, view_weights)
+        self._forget_view(_FORGOTTEN_IN_CHANGE * changed + _FORGOTTEN_AT_REST * unsure)
 
     def _weigh_modes(self, log_likelihoods: Floats) -> Floats:
         """The posterior probability of each mode, which also sets the next step's priors."""
@@ -118,9 +119,9 @@ class LightFilter:
         self._fading = float(chances.sum(0) @ _IS_FADE)
         return chances
 
-    def _forget_view(self, share: float, view_weights: Floats) -> None:
+    def _forget_view(self, share: float) -> None:
         """Move this share of the view's estimated colour into the light's, which leaves their sum alone."""
-        moved = np.vstack([-view_weights, np.eye(self._size)])
+        moved = np.vstack([-np.eye(self._size), np.eye(self._size)])
         transition = np.eye(2 * self._size)
         transition[:, self._size :] -= share * moved
         renewed = (1 - (1 - share) ** 2) * moved @ self._view_covariance @ moved.T

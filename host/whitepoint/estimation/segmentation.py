@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from whitepoint.arrays import Floats
 from whitepoint.estimation.light_change import Covariances, log_densities
@@ -49,9 +49,9 @@ class Views:
         self._covariances, self._scatter = covariances, covariances.view + noise
         self._whitened = evidence @ np.linalg.cholesky(np.linalg.inv(self._scatter))
 
-    def runs(self) -> list[Run]:
-        """All the views, in order."""
-        edges = self._merged_edges()
+    def runs(self, cuts: ArrayLike = ()) -> list[Run]:
+        """All the views, in order. `cuts` are views known to be under another light than the one before."""
+        edges = self._merged_edges(cuts)
         on_ramp = [self._is_ramp(*edges[index : index + 3]) for index in range(len(edges) - 2)]
         kept = np.flatnonzero(np.logical_not([False, *on_ramp, False]))
         return [
@@ -73,7 +73,7 @@ class Views:
         worth = 1 / (shares**2 / weights).sum()
         return shares @ self._evidence[rows], min(worth, 1 + variety * (worth - 1))
 
-    def _merged_edges(self) -> NDArray[np.intp]:
+    def _merged_edges(self, cuts: ArrayLike) -> NDArray[np.intp]:
         """Where each run starts, and where the last stops."""
         edges = np.arange(len(self._evidence) + 1)
         while len(edges) > 2:
@@ -85,6 +85,7 @@ class Views:
             if odds.max() <= 0 and len(odds) > 1:
                 # One odd view, between two runs that agree, would otherwise cost two changes of light.
                 odds[:-1] += (self._agreement(runs, 2) > 0) * priors[1:]
+            odds[np.isin(edges[1:-1], cuts)] = -np.inf
             padded = np.pad(odds, 1, constant_values=-np.inf)
             merged = (odds > 0) & (odds >= padded[:-2]) & (odds > padded[2:])
             if not merged.any():

@@ -25,8 +25,6 @@ from whitepoint.spectra.grid import angle_deg
 
 _log = logging.getLogger("whitepoint")
 
-# The present estimate's error passes this many of its own bounds about once in fifty times.
-_RULED_OUT_BOUNDS = 1.5
 _BOUND_MEMORY = 0.8  # per picture, in the running mean of their bounds
 
 
@@ -80,9 +78,14 @@ class Smoother:
             counts, exposure = np.asarray(read.basic_counts), _exposure(read)
             evidence[CHANNELS] = light_change.log_shares(counts)
         if pictured is not None and (bound_deg := pictured.uncertainty_deg):
-            evidence[CHROMA], spread = chroma_of(pictured), bound_deg / light_change.USUAL_PICTURE_BOUND_DEG
-            usual_deg = self._picture_bound_deg or bound_deg
-            self._picture_bound_deg = _BOUND_MEMORY * usual_deg + (1 - _BOUND_MEMORY) * bound_deg
+            usual_deg = (
+                _BOUND_MEMORY * (self._picture_bound_deg or bound_deg) + (1 - _BOUND_MEMORY) * bound_deg
+            )
+            evidence[CHROMA], spread, self._picture_bound_deg = (
+                chroma_of(pictured),
+                bound_deg / usual_deg,
+                usual_deg,
+            )
         self._filter.update(evidence, light_change.noise_covariance(counts, exposure), spread)
 
     def _from_readings(self, present: Light) -> Light:
@@ -94,18 +97,20 @@ class Smoother:
         if fused.status != Status.OK:
             return present
         return replace(
-            present,
-            spectrum=fused.spectrum,
-            uncertainty_deg=fused.uncertainty_deg,
-            model_quality=fused.model_quality,
+            fused,
+            status=present.status,
+            lux_at_sensor=present.lux_at_sensor,
+            basic_counts=present.basic_counts,
+            reading=present.reading,
         )
 
     def _with_pictures(self, tracked: Light, has_picture: bool) -> Light:
         """Earlier pictures count for as long as they tell more than the readings do."""
         if self._picture_bound_deg is None:
             return tracked
-        averaged_deg = light_change.BOUND_DEG_PER_CHROMA * self._filter.chroma_variance**0.5
-        bound_deg = light_change.picture_bound_deg(averaged_deg, self._picture_bound_deg)
+        bound_deg = self._picture_bound_deg * light_change.bound_share(
+            self._filter.chroma_error, tracked.mode
+        )
         if not has_picture and bound_deg > (tracked.uncertainty_deg or 0):
             return tracked
         return with_chroma(tracked, self._filter.light[CHROMA], bound_deg)
@@ -115,7 +120,7 @@ def _within_reach(tracked: Light, present: Light) -> Light:
     """The tracked light, drawn back to what the present estimate allows, with a bound that meets its bound."""
     ours, theirs = chroma_of(tracked), chroma_of(present)
     apart_deg, present_deg = float(angle_deg(rgb_of(ours), rgb_of(theirs))), present.uncertainty_deg or 0.0
-    reach_deg = _RULED_OUT_BOUNDS * present_deg
+    reach_deg = light_change.RULED_OUT_BOUNDS * present_deg
     if apart_deg <= reach_deg:
         return replace(tracked, uncertainty_deg=max(tracked.uncertainty_deg or 0.0, apart_deg - present_deg))
     _log.debug("the present estimate rules out the tracked light, %.1f° away", apart_deg)

@@ -6,6 +6,7 @@ With the whole shoot in hand, what came after a photograph counts as much as wha
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,16 +18,18 @@ from whitepoint.estimation.camera import Camera
 from whitepoint.estimation.estimator import Estimator
 from whitepoint.estimation.light import Light, Lights
 from whitepoint.estimation.light_change import CHANNELS, CHROMA, Covariances, chroma_of, with_chroma
-from whitepoint.estimation.pictures import from_picture, with_picture
+from whitepoint.estimation.pictures import from_picture, thumbnail, with_picture
+from whitepoint.estimation.pictures.chroma import log_chroma, rgb_of
 from whitepoint.estimation.segmentation import Run, Views
 from whitepoint.estimation.status import Status
+from whitepoint.spectra.grid import angle_deg
 
 _log = logging.getLogger("whitepoint")
 
 _SURROUNDINGS = 0.25  # a hand-held sensor that faces the light still sees some of the room
 _SAME_VIEW_NOISES = 3  # readings whose squared distance is under this many times noise's show one view
 _MOST_VIEWS = 5000  # bounds time and memory; more are thinned evenly
-_UNLIKE_PICTURES_CHROMA = 0.02  # pictures whose whites differ by less are partly repeats, as in a burst
+_UNLIKE_PICTURES_CHROMA = 0.02  # pictures whose mean colours differ by less are partly repeats, as in a burst
 _BORROWING_S = 60.0  # a picture that tells nothing takes the light of one taken this near
 
 
@@ -79,8 +82,8 @@ def _from_readings(
     spells = []
     for run, members in _shots_by_run(views.runs(), shots_views):
         sensed = [estimate(run, index) for index in (members if run.drifting else members[:1])]
-        pairs = [_pair(lights[int(nearest[index])], shots[index]) for index in members]
-        joined = _with_pictures(sensed, pairs)
+        pictured = [(lights[int(nearest[index])], shots[index]) for index in members]
+        joined = _with_pictures(sensed, pictured)
         spells.append(joined if run.drifting else joined * len(members))
     return spells
 
@@ -107,26 +110,21 @@ def _distinct_views(
     return Views(np.add.reduceat(times_s, starts) / sizes, evidence, weights, covariances, noise), starts
 
 
-def _pair(light: Light, shot: Shot) -> Light | None:
-    """The estimate from one reading and its picture, if the picture adds anything."""
-    if shot.raw_rgb is None or shot.camera is None:
-        return None
-    pair = with_picture(light, shot.raw_rgb, shot.camera)
-    return pair if pair is not light and pair.status == Status.OK else None
-
-
-def _with_pictures(sensed: list[Light], pairs: list[Light | None]) -> list[Light]:
-    """The sensor's light, or each shot's, moved by how far the pairs lie from it on average."""
-    usable = {index: pair for index, pair in enumerate(pairs) if pair is not None}
-    if not usable:
+def _with_pictures(sensed: list[Light], pictured: list[tuple[Light, Shot]]) -> list[Light]:
+    """The sensor's light, or each shot's, moved by how far the pairs of reading and picture lie from it."""
+    offsets, pairs, shots = [], [], []
+    for light, (single, shot) in zip(cycle(sensed), pictured):
+        if shot.raw_rgb is not None and shot.camera is not None:
+            pair = with_picture(single, shot.raw_rgb, shot.camera)
+            if pair is not single and pair.status == Status.OK:
+                offsets.append(chroma_of(pair) - chroma_of(light))
+                pairs.append(pair)
+                shots.append(shot)
+    if not pairs:
         return sensed
-    offsets = np.array(
-        [chroma_of(pair) - chroma_of(sensed[index % len(sensed)]) for index, pair in usable.items()]
-    )
-    bounds_deg = np.array([pair.uncertainty_deg for pair in usable.values()])
-    weights = _independence(offsets, _UNLIKE_PICTURES_CHROMA) / bounds_deg**2
-    bound_deg = light_change.picture_bound_deg(weights.sum() ** -0.5, weights @ bounds_deg / weights.sum())
-    offset = weights @ offsets / weights.sum()
+    weights, usual_deg = _picture_weights(shots, pairs)
+    bound_deg = usual_deg * light_change.bound_share(weights.sum() ** -0.5, pairs[0].mode)
+    offset = np.average(offsets, axis=0, weights=weights)
     joined = []
     for light in sensed:
         # Both rest on the same unit, so their weighted mean is credited with no more than the better one.
@@ -143,37 +141,42 @@ def _from_pictures(shots: list[Shot]) -> list[list[Light]]:
         if shot.raw_rgb is None or shot.camera is None:
             raise InputError("without readings, every shot needs its picture and its camera")
         singles.append(from_picture(shot.raw_rgb, shot.camera))
-    usable = [index for index, light in enumerate(singles) if light.spectrum is not None]
-    if not usable:
+    telling = [shot for shot, light in zip(shots, singles, strict=True) if light.spectrum is not None]
+    told = [light for light in singles if light.spectrum is not None]
+    if not told:
         return [[light] for light in singles]
-    times_s = np.array([shots[index].time_s for index in usable])
-    chromas = np.array([chroma_of(singles[index]) for index in usable])
-    bounds_deg = np.array([singles[index].uncertainty_deg for index in usable])
-    usual_deg = light_change.USUAL_PICTURE_BOUND_DEG
-    weights = _independence(chromas, _UNLIKE_PICTURES_CHROMA) * (usual_deg / bounds_deg) ** 2
+    times_s, chromas = np.array([shot.time_s for shot in telling]), np.array(list(map(chroma_of, told)))
+    weights, usual_deg = _picture_weights(telling, told)
     noise = light_change.noise_covariance(np.ones(0))[CHROMA, CHROMA]
-    views = Views(times_s, chromas, weights, Covariances.of(None), noise)
-    nearest = _nearest(times_s, shots)
+    views, nearest = Views(times_s, chromas, weights, Covariances.of(None), noise), _nearest(times_s, shots)
+    # Two numbers a picture are thin evidence of a change, so pictures that rule each other out force one.
+    bounds_deg = np.array([light.uncertainty_deg for light in told])
+    apart_deg = angle_deg(rgb_of(chromas[1:]), rgb_of(chromas[:-1]))
+    cuts = apart_deg > light_change.RULED_OUT_BOUNDS * np.hypot(bounds_deg[1:], bounds_deg[:-1])
 
     def estimate(run: Run, index: int) -> Light:
         chroma, worth = views.light_at(run, nearest[index])
-        single_deg = float(np.median(bounds_deg[run.start : run.stop]))
-        bound_deg = light_change.picture_bound_deg(usual_deg / worth**0.5, single_deg)
-        return with_chroma(singles[usable[nearest[index]]], chroma, bound_deg)
+        bound_deg = usual_deg * light_change.bound_share(worth**-0.5, "picture")
+        return with_chroma(told[nearest[index]], chroma, bound_deg)
 
     spells = []
-    for run, members in _shots_by_run(views.runs(), nearest):
-        steady = estimate(run, members[0])
-        far = {
-            index for index in members if abs(times_s[nearest[index]] - shots[index].time_s) > _BORROWING_S
-        }
+    is_far = np.abs(times_s[nearest] - [shot.time_s for shot in shots]) > _BORROWING_S
+    for run, members in _shots_by_run(views.runs(1 + np.flatnonzero(cuts)), nearest):
+        found = [estimate(run, index) for index in (members if run.drifting else members[:1])]
         spells.append(
-            [
-                singles[index] if index in far else estimate(run, index) if run.drifting else steady
-                for index in members
-            ]
+            [singles[index] if is_far[index] else light for light, index in zip(cycle(found), members)]
         )
     return spells
+
+
+def _picture_weights(shots: list[Shot], lights: list[Light]) -> tuple[Floats, float]:
+    """What each picture's light is worth, in independent pictures of the usual bound; and that bound."""
+    means = np.array([thumbnail(np.asarray(shot.raw_rgb)).mean((0, 1)) for shot in shots])
+    bounds_deg = np.array([light.uncertainty_deg for light in lights])
+    usual_deg = float(np.median(bounds_deg))
+    return _independence(log_chroma(means), _UNLIKE_PICTURES_CHROMA) * (
+        usual_deg / bounds_deg
+    ) ** 2, usual_deg
 
 
 def _independence(evidence: Floats, unlike: float) -> Floats:

@@ -17,7 +17,6 @@ from whitepoint.chips import CHIPS
 from whitepoint.estimation.camera import Camera
 from whitepoint.estimation.estimator import Estimator
 from whitepoint.estimation.light import Light
-from whitepoint.estimation.light_change import BOUND_DEG_PER_CHROMA
 from whitepoint.estimation.pictures import from_picture
 from whitepoint.estimation.pictures.chroma import log_chroma, rgb_of
 from whitepoint.integrations.live_balance import Balance
@@ -32,6 +31,7 @@ _AUTOMATIC_SPREAD = 0.06  # of the cast that automatic white balance leaves
 _OTHER_SPREAD = 0.4  # of the cast from a wrong preset, or an automatic balance that was fooled
 _FIELD_OF_VIEW_SPREAD = 0.07  # the sensor sees more of the room than the lens does
 _GREY_WORLD_SPREAD = 0.2
+_BOUND_DEG_PER_CHROMA = 55.0  # the 90% bound of a normal error, as an angle, over its standard deviation
 _GUESSES = ("fixed for daylight", "automatic", "neither")
 _LOG_PRIOR = np.log([0.35, 0.55, 0.1])
 # Of the evidence for each guess, per update. Errors repeat from frame to frame, so it is averaged, not summed.
@@ -117,7 +117,7 @@ def _incident_estimator(estimator: Estimator) -> Estimator:
 
 
 def _spread(light: Light) -> float:
-    return max((light.uncertainty_deg or 0) / BOUND_DEG_PER_CHROMA, 1e-3)
+    return max((light.uncertainty_deg or 0) / _BOUND_DEG_PER_CHROMA, 1e-3)
 
 
 def _solve(measured: list[Measurement]) -> tuple[Floats, float]:
