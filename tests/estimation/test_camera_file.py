@@ -38,7 +38,7 @@ def apart_deg(one, other, light):
     return angle_deg(*(given_light(light).white_point(camera) for camera in (one, other)))
 
 
-TRUE_CAMERA = Camera("true", on_grid(RGB))
+TRUE_CAMERA = TYPICAL_CAMERA.scaled([0.6, 1, 0.8])
 PATCHES = (900 * chart_reflectances() * given_light("FL2").spectrum @ TRUE_CAMERA.sensitivities.T).round(1)
 
 
@@ -140,11 +140,11 @@ def test_a_version_1_trim_of_a_matrix_still_gives_its_grey_card(saved):
 
 def test_curves_each_scaled_to_1_need_a_grey_card(saved, run_cli, tmp_path):
     path = saved("nm R G B\n" + rows(np.vstack([NM, RGB / RGB.max(1, keepdims=True)]).T))
-    warm, cool = given_light("A"), given_light("D65")
+    true, warm, cool = Camera("true", on_grid(RGB)), given_light("A"), given_light("D65")
     with pytest.raises(InputError, match="grey card"):
         warm.gains(Camera.load(path))
-    trimmed = Camera.load(path).trimmed(warm, warm.white_point(TRUE_CAMERA))
-    assert cool.gains(trimmed) == pytest.approx(cool.gains(TRUE_CAMERA))
+    trimmed = Camera.load(path).trimmed(warm, warm.white_point(true))
+    assert cool.gains(trimmed) == pytest.approx(cool.gains(true))
 
     read = "read", "--port=sim://as7343?clock=fast", "--camera", path
     refused = run_cli(*read)
@@ -188,7 +188,7 @@ def test_a_pi_tuning_file_gives_its_curve(saved, end):
 )
 def test_a_chart_under_one_light_describes_the_camera_under_others(saved, content):
     camera = Camera.load(f"{saved(content)}:FL2")
-    assert apart_deg(camera, TRUE_CAMERA, "FL2") < 0.4
+    assert apart_deg(camera, TRUE_CAMERA, "FL2") < 0.1
     assert max(apart_deg(camera, TRUE_CAMERA, light) for light in ("A", "D65", "LED-B3")) < 1.5
 
 

@@ -19,6 +19,8 @@ _FURTHEST_FROM_DAYLIGHT = 1.0
 # The weakest channel's signal beside the strongest's, each relative to daylight. Over this range the fit
 # fades out, as that channel holds mostly noise. A candle gives a camera about 0.15.
 _WEAKEST_CHANNEL = (0.02, 0.05)
+# Reweighting treats smaller colour differences as this one, which nobody sees.
+_LEAST_DELTA_E = 0.5
 # Each row is green, plus multiples of red - green and of blue - green, and so sums to 1.
 _DIFFERENCES = np.array([[1.0, -1, 0], [0, -1, 1]])
 _GREEN = np.array([0.0, 1, 0])
@@ -28,7 +30,8 @@ def colour_matrix(spectrum: Floats, camera: Camera) -> Floats:
     """3 × 3, from balanced raw under `spectrum` (81 values) to linear sRGB. Rows sum to 1.
 
     Measured surfaces come out as near as they can to their colours under D65: white-point-preserving least
-    squares (Finlayson and Drew, 1997), weighted by the CIE94 colour difference.
+    squares (Finlayson and Drew, 1997) on the CIE94 colour difference, reweighted once (IRLS) so that the
+    few surfaces which no matrix gets right do not rule it.
     """
     response, in_daylight = camera.response(observer()), _daylight_fit(camera)
     strength = response @ spectrum / (response @ _d65())
@@ -54,9 +57,15 @@ def _fit(lit_response: Floats, prior: Floats, noise: float) -> Floats:
     differences = balanced @ _DIFFERENCES.T
     misses = wanted - balanced[:, 1:2] - differences @ prior.T
     moments = differences[:, :, None] * differences[:, None] + noise**2 * _DIFFERENCES @ _DIFFERENCES.T
-    normal = np.tensordot(metrics, moments, (0, 0)).transpose(0, 2, 1, 3).reshape(6, 6)
-    gradient = np.vecdot(metrics, misses[:, None]).T @ differences
-    return prior + np.linalg.solve(normal, gradient.ravel()).reshape(3, 2)
+
+    def solve(weighted: Floats) -> Floats:
+        normal = np.tensordot(weighted, moments, (0, 0)).transpose(0, 2, 1, 3).reshape(6, 6)
+        gradient = np.vecdot(weighted, misses[:, None]).T @ differences
+        return np.linalg.solve(normal, gradient.ravel()).reshape(3, 2)
+
+    errors = misses - differences @ solve(metrics).T
+    delta_e = np.sqrt(np.vecdot(errors, np.vecdot(metrics, errors[:, None])).clip(_LEAST_DELTA_E**2))
+    return prior + solve(metrics / delta_e[:, None, None])
 
 
 @cache

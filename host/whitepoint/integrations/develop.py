@@ -9,6 +9,7 @@ from whitepoint.arrays import Floats
 from whitepoint.estimation.light import Light
 from whitepoint.integrations.developed import Pixels
 from whitepoint.spectra.adaptation import D65_XY, adaptation
+from whitepoint.spectra.srgb import decode_srgb, encode_srgb
 from whitepoint.spectra.standard_tables import standard_table
 
 _FULL_SCALE = 65535
@@ -34,8 +35,7 @@ def rebalance(pixels: Pixels, shot_at: Light, light: Light, bits: int, stops: fl
     cast_xyz = adaptation(np.asarray(shot_at.xy), D65_XY) @ np.asarray(light.xyz)
     to_srgb = standard_table("xyz_to_srgb")
     matrix = to_srgb @ adaptation(cast_xyz[:2] / cast_xyz.sum(), D65_XY) @ np.linalg.inv(to_srgb)
-    encoded = np.linspace(0, 1, 256)
-    linear = np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+    linear = decode_srgb(np.linspace(0, 1, 256))
     return _to_srgb((_FULL_SCALE * linear).round().astype(np.uint16)[pixels], matrix * 2**stops, bits)
 
 
@@ -53,7 +53,6 @@ def _to_srgb(linear: Pixels, matrix: Floats, bits: int) -> Pixels:
 
 @cache
 def _srgb_curve(bits: int) -> Pixels:
-    """The code value of each 16-bit linear level (IEC 61966-2-1)."""
-    linear = np.linspace(0, 1, _FULL_SCALE + 1)
-    encoded = np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+    """The code value of each 16-bit linear level."""
+    encoded = encode_srgb(np.linspace(0, 1, _FULL_SCALE + 1))
     return (encoded * (2**bits - 1)).round().astype(f"uint{bits}")

@@ -129,9 +129,7 @@ class Timeline:
     def _estimate(self, places: NDArray[np.intp]) -> Lights:
         rows = self._rows[places]
         exposure, trouble = self._exposure[rows], _STATUSES[self._trouble[rows]]
-        lights = self.estimator.estimate(self._counts[rows], exposure=exposure, trouble=trouble)
-        assert isinstance(lights, Lights)
-        return lights
+        return self.estimator.estimate_rows(self._counts[rows], exposure=exposure, trouble=trouble)
 
     def _local_zones(self, offsets: list[timedelta]) -> list[timezone]:
         """The zones that a camera's clock may be in, the likeliest first; none for a table without any."""
