@@ -26,11 +26,13 @@ RECORDED_READINGS = 20_000
 _balance = partial(command, "balance", "--force")
 
 
-def plain_rawpy(photos: Path, output: Path) -> None:
-    """The peer: the loop that one would write by hand, which carries over no profile and no tags."""
+def plain_rawpy(photos: Path, output: Path, demosaic: rawpy.DemosaicAlgorithm) -> None:
+    """The peer: the loop that one would write by hand, with no matrix for the light, profile or tags."""
     for photo in photos.iterdir():
         with rawpy.imread(str(photo)) as raw:
-            pixels = raw.postprocess(user_wb=[1.0, 1.0, 2.2, 1.0], output_bps=16, no_auto_bright=True)
+            pixels = raw.postprocess(
+                user_wb=[1.0, 1.0, 2.2, 1.0], output_bps=16, no_auto_bright=True, demosaic_algorithm=demosaic
+            )
         tifffile.imwrite(output / f"{photo.stem}-peer.tif", pixels)
 
 
@@ -44,9 +46,9 @@ def cases(folder: Path) -> Iterator[Case]:
         for to in ("tiff", "jpeg"):
             batch = Batch(photos, light, Settings(to=to, output=output, force=True))
             yield Case(f"balance to {to}", "api", label, batch.run, count)
-        yield Case(
-            "peer: rawpy and tifffile in a loop", "api", label, partial(plain_rawpy, photos, output), count
-        )
+        for name in ("AHD", "PPG"):  # rawpy's default, and ours
+            peer = partial(plain_rawpy, photos, output, rawpy.DemosaicAlgorithm[name])
+            yield Case(f"peer: a rawpy loop with {name}", "api", label, peer, count)
         by_pictures = Batch(photos, None, Settings(output=output, force=True))
         yield Case("balance to tiff by the pictures", "api", label, by_pictures.run, count)
         yield Case("balance to tiff", "cli", label, _balance(photos, "--light=A", "--output", output), count)
