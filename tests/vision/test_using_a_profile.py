@@ -59,7 +59,7 @@ def test_a_vivid_red_and_green_end_up_far_apart_in_lightness(type, tested):
 
 def test_normal_vision_and_unusable_answers_change_nothing(tested, deutan, rng):
     rgb = rng.random((20, 3))
-    for profile in (tested["normal"][1], replace(deutan, doubt="random")):
+    for profile in (tested["normal"][1], replace(deutan, rejection="random")):
         assert (vision.recolour(rgb, profile) == rgb).all()
         assert (vision.simulate(rgb, profile) == rgb).all()
 
