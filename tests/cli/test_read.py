@@ -170,7 +170,7 @@ def test_a_report_holds_every_printed_figure_and_needs_no_other_file(read, tmp_p
     del lines["Status"]
     assert all(label in page and text.split(" (")[0] in page for label, text in lines.items())
     assert "<h1>a&amp;lt</h1>" in page and "Simulated sensor" in page and "Estimated" in page
-    assert not re.search(r"<script|https?:|nan", re.sub(r'"data:[^"]*"', "", page))
+    assert not re.search(r"<script|https?:|\bnan\b", re.sub(r'"data:[^"]*"', "", page))
 
 
 def test_a_report_of_odd_lights(read, green_lamp, tmp_path):
@@ -180,3 +180,13 @@ def test_a_report_of_odd_lights(read, green_lamp, tmp_path):
     assert "dark" in read("A&lux=0", "--report", tmp_path / "dark.html").stderr
     assert ".html" in read("A", "--report", tmp_path / "lamp.pdf").stderr
     assert sorted(path.name for path in tmp_path.iterdir()) == ["green.csv", "lamp.html"]
+
+
+def test_a_meter_ends_relative_levels_and_its_folder_stays_out_of_the_report(
+    run_cli, read, user_home, tmp_path
+):
+    run_cli("calibrate", "--port", "sim://as7343?clock=fast&noise=0&light=A", "--lux", 4000)
+    done = read("A", "--quality", "--report", tmp_path / "lamp.html")
+    page = (tmp_path / "lamp.html").read_text("utf-8")
+    assert float(lines_of(done)["Illuminance"].removesuffix(" lux")) == pytest.approx(4000, rel=0.01)
+    assert "relative" not in done.stdout + page and str(user_home) not in page

@@ -37,11 +37,7 @@ def note(text: str) -> None:
 
 
 def start_rows(
-    style: str,
-    setup: Setup,
-    extras: Collection[str] = (),
-    stream: TextIO | None = None,
-    with_spectrum: bool = False,
+    style: str, setup: Setup, extras: Collection[str] = (), stream: TextIO | None = None
 ) -> EstimateWriter:
     """Name the set-up, above a table or beside CSV and JSON, and return the writer of the rows."""
     if stream is None:

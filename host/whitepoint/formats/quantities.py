@@ -8,6 +8,7 @@ import numpy as np
 
 from whitepoint.estimation.camera import SRGB, Camera
 from whitepoint.estimation.light import Light, Lights, Status
+from whitepoint.estimation.quality import LARGEST_DUV
 from whitepoint.spectra.grid import VISIBLE_NM
 
 if TYPE_CHECKING:
@@ -201,11 +202,11 @@ def why_no_index(light: Light) -> str | None:
         return None
     if light.mode == "scene":
         return NOT_IN_SCENE_MODE
-    if light.model_quality is None:
-        return "this model was built without them; train it again"
-    if light.duv is not None and light.status != Status.OK:
-        return f"the estimate is {light.status}"
-    return "the light is too strongly coloured for an index to mean anything"
+    if light.duv is None or abs(light.duv) > LARGEST_DUV:
+        return "the light is too strongly coloured for an index to mean anything"
+    if light.status == Status.UNFAMILIAR:
+        return "the light is unlike those that the model knows"
+    return "this model was built without them; train it again"
 
 
 def footnotes(light: Light, extras: Collection[str] = ()) -> list[str]:

@@ -18,15 +18,16 @@ from whitepoint.estimation.light import Light
 from whitepoint.estimation.quality import INDICES
 from whitepoint.estimation.white_points import xy_of
 from whitepoint.formats.estimates import Setup
-from whitepoint.formats.quantities import QUALITY, TINT_PER_DUV, Readout, footnotes, readouts, why_no_index
+from whitepoint.formats.quantities import QUALITY, Readout, footnotes, readouts, why_no_index
+from whitepoint.integrations.chromaticity import interval_outline_xy, locus_xy
 from whitepoint.integrations.gels import Target
-from whitepoint.integrations.temperature import LOWEST_K, xy_at
 from whitepoint.spectra.grid import VISIBLE_NM
 from whitepoint.spectra.observer import observer
 from whitepoint.spectra.standard_tables import standard_table
+from whitepoint.spectra.temperature import HIGHEST_CCT_K, LOWEST_CCT_K
 
 _HEADLINES = ("cct_k", "duv", "lux", "reflected_lux", "cri_ra")
-_LOCUS_MARKS_K = (2000, 2500, 2700, 3000, 3500, 4000, 4500, 5000, 5600, 6500, 8000, 10_000, 20_000)
+_LOCUS_MARKS_K = (1500, 2000, 2500, 3000, 3500, 4000, 5000, 6500, 10_000, 20_000)
 _BAR_ENDS = 120  # points; a gamut index can pass 100
 _PLOT = 300  # the side of a chromaticity plot, in the drawing's units
 _BACKDROP_PIXELS = 64  # browsers smooth it when they enlarge it
@@ -42,7 +43,9 @@ def report_html(
     template = Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
     return jinja2.Template(template, autoescape=True, trim_blocks=True, lstrip_blocks=True).render(
         title=title,
-        setup=setup,
+        # A report gets passed on, and the calibration's folder would give away the user's name.
+        description=setup.describe().replace(setup.calibration_name, Path(setup.calibration_name).name),
+        simulated=setup.simulated,
         light=light,
         time=light.reading and light.reading.time.astimezone().strftime("%Y-%m-%d %H:%M %z"),
         headlines=[each for each in figures if each.name in _HEADLINES],
@@ -84,37 +87,32 @@ class _Window:
 def _windows(light: Light) -> list[_Window]:
     """The whole diagram, and for a white light a close-up that holds its interval and the locus beside it."""
     whole = _Window(np.array([-0.05, -0.025]), 0.9, 0.2)
-    if not len(outline := _interval_outline(light)):
+    if not len(outline := interval_outline_xy(light)):
         return [whole]
-    shown = np.vstack([outline, xy_at(max(light.cct_k or 0, LOWEST_K))])
+    shown = np.vstack([outline, locus_xy(np.array([light.cct_k]))])
     side = max(0.08, 1.6 * np.ptp(shown, axis=0).max())
     centre = (shown.min(0) + shown.max(0)) / 2
     return [whole, _Window(centre - side / 2, side, 0.02 if side < 0.14 else 0.05, is_close_up=True)]
-
-
-def _interval_outline(light: Light) -> Floats:
-    """The chromaticities around the CCT and Duv intervals; none below where Robertson's table ends."""
-    if light.cct_interval_k is None or light.duv_interval is None or light.cct_interval_k[0] < LOWEST_K:
-        return np.empty((0, 2))
-    along_k, (low, high) = np.geomspace(*light.cct_interval_k, 8), light.duv_interval
-    edges = (along_k, low), (along_k[::-1], high)
-    return np.array([xy_at(cct_k, duv * TINT_PER_DUV) for edge_k, duv in edges for cct_k in edge_k])
 
 
 def _plot(window: _Window, light: Light, target: Target | None) -> dict[str, Any]:
     ticks = np.arange(0, 0.85, window.step)
     at = window.place(np.c_[ticks, ticks])
     inside = (at >= 0) & (at <= _PLOT)
-    marks = [(cct_k, *window.place(xy_at(cct_k))) for cct_k in _LOCUS_MARKS_K if window.is_close_up]
+    marks = zip(_LOCUS_MARKS_K, window.place(locus_xy(np.array(_LOCUS_MARKS_K))), strict=True)
     return {
         "is_close_up": window.is_close_up,
         "backdrop": _backdrop(window),
         "spectral_locus": _points(window.place(xy_of(observer().T[VISIBLE_NM <= 700]))),
-        "planckian_locus": _points(window.place([xy_at(k) for k in np.geomspace(LOWEST_K, 50_000, 48)])),
+        "planckian_locus": _points(window.place(locus_xy(np.geomspace(LOWEST_CCT_K, HIGHEST_CCT_K, 64)))),
         "x_ticks": zip(ticks[inside[:, 0]].round(2), at[inside[:, 0], 0], strict=True),
         "y_ticks": zip(ticks[inside[:, 1]].round(2), at[inside[:, 1], 1], strict=True),
-        "marks": [(cct_k, x, y) for cct_k, x, y in marks if min(x, y) > 25 and max(x, y) < _PLOT - 25],
-        "interval": _points(window.place(_interval_outline(light))),
+        "marks": [
+            (cct_k, *xy)
+            for cct_k, xy in marks
+            if window.is_close_up and 25 < xy.min() <= xy.max() < _PLOT - 25
+        ],
+        "interval": _points(window.place(interval_outline_xy(light))),
         "light": window.place(light.xy or ()),
         "target": target and window.place(target.light.xy or ()).tolist(),
     }
