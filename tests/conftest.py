@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -7,8 +8,6 @@ from hypothesis import settings
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
-
-SHARED = Path(__file__).parent.parent.parent / "shared"
 
 
 def pytest_addoption(parser):
@@ -26,9 +25,9 @@ def user_home(tmp_path_factory, monkeypatch):
 
 @pytest.fixture(scope="session")
 def shared_data():
-    if not (SHARED / "data").is_dir():
-        pytest.skip("the public measurements are not in ../shared/data")
-    return SHARED / "data"
+    if not (folder := os.environ.get("WHITEPOINT_DATA")):
+        pytest.skip("WHITEPOINT_DATA does not name the public measurements; see docs/data.md")
+    return Path(folder).resolve()
 
 
 @pytest.fixture

@@ -60,17 +60,17 @@ def calibrate(
     Counts have shape (channels,) or (n, channels). A reference is a spectrum file or a light's name.
     `lux` or `ppfd_umol_m2_s` is a meter's reading of the first light, at the sensor.
     """
-    whole = Design.of_chip(sensor) if isinstance(sensor, str) else sensor
+    design = Design.of_chip(sensor) if isinstance(sensor, str) else sensor
     if not 1 <= len(captures) <= MOST_REFERENCES:
         raise InputError(f"a calibration takes 1 to {MOST_REFERENCES} reference lights")
     references = [light if isinstance(light, Reference) else Reference.load(light) for _, light in captures]
-    rows = [_rows(whole, counts, light.name) for (counts, _), light in zip(captures, references, strict=True)]
-    present = np.all([np.isfinite(counts).all(0) for counts in rows], 0)
-    design = whole.without(tuple(np.array(whole.channels)[~present]))
-    shares = [
-        _mean_shares(counts[:, present], light.name) for counts, light in zip(rows, references, strict=True)
+    rows = [
+        _rows(design, counts, light.name) for (counts, _), light in zip(captures, references, strict=True)
     ]
-    means, errors = zip(*shares, strict=True)
+    means, errors = zip(
+        *(_mean_shares(counts, light.name) for counts, light in zip(rows, references, strict=True)),
+        strict=True,
+    )
     parts = (
         means,
         [light.spectrum for light in references],
@@ -101,7 +101,7 @@ def calibrate(
         return calibration
     spectrum = references[0].spectrum
     counts_per_lux = design.response_of(unit) @ at_lux(spectrum, 1)
-    read_lux = float(np.median(rows[0].mean(0)[present] / counts_per_lux))
+    read_lux = float(np.nanmedian(rows[0].mean(0) / counts_per_lux))
     return _with_level(calibration, read_lux, read_lux * per_lux(spectrum[VISIBLE])[0], lux, ppfd_umol_m2_s)
 
 
@@ -118,7 +118,7 @@ def calibrate_level(
     `estimator` is an incident one, with the unit's present calibration or none.
     """
     counts = _rows(estimator.model.design, basic_counts, "the light")
-    _mean_shares(counts[:, np.isfinite(counts).all(0)], "the light")
+    _mean_shares(counts, "the light")
     light = estimator.estimate_rows(counts.mean(0))[0]
     if light.lux is None or light.quality.ppfd_umol_m2_s is None:
         raise CalibrationError(
@@ -174,9 +174,9 @@ def _rows(design: Design, basic_counts: ArrayLike, name: str) -> Floats:
 
 def _mean_shares(counts: Floats, name: str) -> tuple[Floats, Floats]:
     """Each channel's mean share of the total, and its relative standard error."""
-    shares = counts / counts.sum(1, keepdims=True)
+    shares = counts / np.nansum(counts, 1, keepdims=True)
     mean, spread = shares.mean(0).clip(1e-6), shares.std(0)
-    if spread.sum() > _LARGEST_SPREAD:
+    if np.nansum(spread) > _LARGEST_SPREAD:
         raise CalibrationError(
             f"the readings of {name} differ in colour; take them all under that one steady light"
         )

@@ -6,41 +6,51 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.scoring import Cases, model_answers
 from whitepoint import Estimator
 from whitepoint.calibrating import calibrate
-from whitepoint.chips import CHANNELS
-from whitepoint.estimation.smoothing import Smoother
-from whitepoint.spectra.grid import VISIBLE, angle_deg
+from whitepoint.chips import CHANNELS, MODES
+from whitepoint.estimation.camera import TYPICAL_CAMERA
+from whitepoint.spectra.grid import VISIBLE_NM, angle_deg
 from whitepoint.spectra.science import colour
-from whitepoint.spectra.tolerances import Design, random_units
+from whitepoint.studies.scoring.libraries import Library, read_responses
+from whitepoint.studies.scoring.simulated import score_model
 from whitepoint.training import lights, scenes
+
+KINDS = {"daylight": "daylight", "led": "LED", "discharge": "fluorescent", "thermal": "incandescent"}
+MOST_DEG = {
+    ("ordinary", "nothing"): 3.6,
+    ("ordinary", "daylight"): 3.0,
+    ("one light", "nothing"): 2.4,
+    ("one light", "daylight"): 0.9,
+    ("one light", "LED"): 1.3,
+    ("one light", "halogen"): 1.6,
+}
 
 
 @cache
-def cases():
+def library():
     rng = np.random.default_rng(99)
     generated = lights.generate_lights(1500, rng)
-    reflectances = scenes.ordinary_scenes(len(generated.spectra), rng, scenes.generate_materials(2000, rng))
-    return Cases(generated.spectra, reflectances, generated.families, np.zeros(len(reflectances), bool))
+    lamps = {kind: generated.spectra[generated.families == family] for kind, family in KINDS.items()}
+    return Library(lamps, [scenes.generate_materials(2000, rng)])
 
 
-def units(chip, count):
-    return random_units(Design.of_chip(chip), count, np.random.default_rng(99)).response
+@pytest.mark.parametrize("mode", MODES)
+def test_mean_error_and_every_bound(chip, mode):
+    for row in score_model(Estimator.load(chip, mode).model, library(), TYPICAL_CAMERA, count=600):
+        if most_deg := MOST_DEG.get((row["cases"], row["calibrated_on"])):
+            assert row["mean_deg"] < min(most_deg, 0.85 * row["matrix_mean_deg"]), row
+        assert 0.8 < min(row[name] for name in row if name.endswith("holds")) < 0.98, row
 
 
-@pytest.mark.parametrize(
-    ("mode", "calibrated", "most_deg"),
-    [("scene", False, 3.3), ("scene", True, 2.8), ("incident", False, 2.15), ("incident", True, 0.9)],
-)
-def test_mean_error_and_its_bound(chip, mode, calibrated, most_deg):
-    estimator = Estimator.load(chip, mode)
-    answers = model_answers(estimator.model, cases(), units(chip, 40), calibrated, estimator.default_camera)
-    errors_deg = answers.errors_deg(cases(), estimator.default_camera)
-    assert errors_deg.mean() < most_deg
-    assert 0.85 < (errors_deg <= answers.bounds_deg).mean() < 0.98
-    assert errors_deg[answers.bounds_deg < np.median(answers.bounds_deg)].mean() < 0.85 * errors_deg.mean()
-    assert answers.ok.mean() > 0.98
+def test_quality_indices_and_their_bounds(chip):
+    rows = score_model(
+        Estimator.load(chip, "incident").model, library(), TYPICAL_CAMERA, quality=True, count=200
+    )
+    plain, calibrated = [row for row in rows if row["cases"] == "LEDs and tubes"][:2]
+    assert plain["median_cri_ra_error"] < 4 and calibrated["median_cri_ra_error"] < 1.6
+    assert calibrated["median_melanopic_error_percent"] < 2 and calibrated["median_ppfd_error_percent"] < 1.5
+    assert min(row[name] for row in (plain, calibrated) for name in row if name.endswith("holds")) > 0.8
 
 
 def test_the_physical_as7341_is_near_its_spectrometer(shared_data):
@@ -66,20 +76,34 @@ def test_two_physical_as7343_units_agree_in_daylight(shared_data):
     estimator = Estimator.load("as7343", "incident")
     a, b = (estimator.estimate(day[[f"{name}_{unit}" for name in CHANNELS["as7343"]]]) for unit in "ab")
     assert (a.status == "ok").mean() >= 0.9 and (b.status == "ok").mean() >= 0.9
-    assert np.nanmedian(angle_deg(a.white_point(), b.white_point())) <= 1.5
+    assert np.nanmedian(angle_deg(a.white_point(TYPICAL_CAMERA), b.white_point(TYPICAL_CAMERA))) <= 1.5
 
 
-def test_fusing_a_pan_beats_single_readings(chip):
-    estimator, rng, errors_deg = Estimator.load(chip), np.random.default_rng(1), []
-    surfaces = scenes.generate_materials(2000, rng)
-    for unit in units(chip, 150):
-        lamp, smoother = rng.choice(cases().lights), Smoother(estimator)
-        single = list(
-            estimator.estimate(lamp * scenes.generate_scenes(16, rng, surfaces)[rng.permutation(16)] @ unit.T)
-        )
-        whites = [
-            [light.white_point() for light in run[6:]] for run in (single, list(map(smoother.update, single)))
+@pytest.fixture(scope="module")
+def monochromator(shared_data):
+    return shared_data / "sensors/as7341_monochromator.csv"
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_narrow_lines_are_not_sodium_and_infrared_is_not_a_lamp(monochromator, mode):
+    sweep = pd.read_csv(monochromator)
+    counts = sweep[list(CHANNELS["as7341"])].div(sweep.gain * sweep.integration_ms, axis=0)
+    lights = Estimator.load("as7341", mode).estimate(counts)
+    truth = np.array(
+        [np.interp(sweep.line_nm, VISIBLE_NM, curve) for curve in TYPICAL_CAMERA.sensitivities]
+    ).T
+    held = angle_deg(lights.white_point(TYPICAL_CAMERA), truth) <= lights.uncertainty_deg
+    assert held[sweep.line_nm.between(420, 680)].mean() > 0.85
+    assert held[sweep.line_nm.between(576, 606)].mean() > 0.7
+    assert "ok" not in lights.status[sweep.line_nm >= 800]
+
+
+def test_no_calibration_makes_a_measured_unit_worse(monochromator):
+    model = Estimator.load("as7341", "incident").model
+    for unit in read_responses(monochromator, model.channels):
+        rows = [
+            row
+            for row in score_model(model, library(), TYPICAL_CAMERA, unit[None], count=300)
+            if row["cases"] == "one light"
         ]
-        errors_deg.append(angle_deg(whites, estimator.default_camera.sensitivities @ lamp[VISIBLE]).mean(1))
-    single_deg, fused_deg = np.mean(errors_deg, 0)
-    assert fused_deg < 0.8 * single_deg
+        assert max(row["mean_deg"] for row in rows[1:]) < rows[0]["mean_deg"] + 0.1

@@ -6,11 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from whitepoint import Estimator, InputError
+from whitepoint import Estimator, InputError, Light, Lights
 from whitepoint.chips import CHANNELS, MODES
 from whitepoint.locations import MODELS
 from whitepoint.spectra.grid import VISIBLE, angle_deg
+from whitepoint.spectra.lamps import light_spectrum
 from whitepoint.spectra.responses import nominal_response
+from whitepoint.spectra.shapes import bell
 from whitepoint.training.draws import Draws
 from whitepoint.training.tables import strange_lights
 
@@ -94,7 +96,7 @@ def test_strange_lights_are_named_and_answered_better_than_by_the_matrix(chip, m
     strange = lights.status == "unfamiliar"
     by_matrix = (counts @ estimator.model.tables["matrix"])[:, VISIBLE] @ camera
     ours, theirs = (
-        angle_deg(rgb, spectra[:, VISIBLE] @ camera)[strange] for rgb in (lights.white_point(), by_matrix)
+        angle_deg(rgb, spectra[:, VISIBLE] @ camera)[strange] for rgb in (lights.spectrum @ camera, by_matrix)
     )
     assert strange.mean() > 0.1 and "impossible" not in lights.status
     assert ours.mean() < theirs.mean() and (ours < lights.uncertainty_deg[strange]).mean() > 0.8
@@ -128,8 +130,53 @@ def test_a_version_1_model_opens():
 def test_a_damaged_or_newer_model_gets_a_clear_message(tmp_path):
     model = onnx.load(MODELS / "as7341-scene.onnx")
     (tmp_path / "cut.onnx").write_bytes(model.SerializeToString()[:5000])
-    next(entry for entry in model.metadata_props if entry.key == "format_version").value = "2"
+    next(entry for entry in model.metadata_props if entry.key == "format_version").value = "3"
     onnx.save(model, tmp_path / "newer.onnx")
     for name, message in (("cut", "damaged"), ("newer", "upgrade whitepoint"), ("absent", "neither")):
         with pytest.raises(InputError, match=message):
             Estimator.load(tmp_path / f"{name}.onnx")
+
+
+def test_slices_and_masks_give_batches(chip, counts_of):
+    lights = Estimator.load(chip, "incident").estimate([counts_of(name) for name in ("A", "D65", "FL2")])
+    assert isinstance(lights[0:2], Lights) and lights[1:][0].cct_k == pytest.approx(lights[1].cct_k)
+    assert lights[lights.cct_k > 3500].quality.cri_ra.tolist() == lights.quality.cri_ra[1:].tolist()
+    assert len(Estimator.load(chip).estimate(lights.basic_counts[:0]).cct_k) == 0
+
+
+def test_an_unknown_trouble_is_named():
+    with pytest.raises(InputError, match="unknown trouble 'melted'"):
+        AS7343.estimate(np.ones(12), trouble="melted")
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("peak_nm", [850, 940])
+def test_an_infrared_illuminator_has_no_colour(chip, mode, peak_nm):
+    light = Estimator.load(chip, mode).estimate(nominal_response(chip) @ bell(peak_nm, 40))
+    assert light.status != "ok" and (peak_nm == 940 or light.xy is None)
+
+
+def test_a_candle_is_not_infrared(chip, counts_of):
+    assert Estimator.load(chip, "incident").estimate(counts_of("blackbody:1850")).cct_k == pytest.approx(
+        1850, rel=0.2
+    )
+
+
+def test_f1_to_f8_alone_get_an_estimate_beside_whole_rows():
+    counts = np.tile(nominal_response("as7341") @ light_spectrum("D65"), (3, 1))
+    counts[1, 8:] = counts[2, 9:] = np.nan
+    lights = Estimator.load("as7341", "incident").estimate(counts)
+    assert lights.status.tolist() == ["ok", "ok", "invalid"]
+    assert lights[1].cct_interval_k[0] < 6504 < lights[1].cct_interval_k[1]
+    assert lights[1].uncertainty_deg > lights[0].uncertainty_deg and lights[1].quality.cri_ra > 90
+
+
+def test_quality_is_given_for_white_incident_light_alone(chip, counts_of):
+    incident, truth = Estimator.load(chip, "incident"), Light.from_spectrum(light_spectrum("FL2")).quality
+    tube = incident.estimate(counts_of("FL2")).quality
+    assert truth.cri_ra == pytest.approx(64, abs=0.5) and truth.cri_ra_bound == 0
+    assert abs(tube.cri_ra - truth.cri_ra) < tube.cri_ra_bound
+    assert tube.ppfd_umol_m2_s == pytest.approx(500 / 76, rel=0.12)
+    grow_light = incident.estimate(nominal_response(chip) @ (bell(450, 20) + 3 * bell(660, 22))).quality
+    assert grow_light.cri_ra is None and grow_light.ppfd_umol_m2_s > 0
+    assert set(vars(Estimator.load(chip).estimate(counts_of("FL2")).quality).values()) == {None}

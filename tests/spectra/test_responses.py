@@ -12,7 +12,7 @@ from whitepoint.spectra.tolerances import Design, random_units
 AS7343_COUNT_SCALES = [3.98, 3.56, 1.69, 1.99, 2.04, 1.0, 0.76, 1.07, 1.82, 1.70, 0.87, 4.86]
 
 
-@pytest.fixture(params=CHANNELS)
+@pytest.fixture(params=["as7341", "as7343"])
 def ours_and_plotted(request, shared_data):
     if request.param == "as7341":
         table = pd.read_csv(shared_data / "sensors/as7341_response_datasheet_fig19.csv", index_col=0)
@@ -46,11 +46,24 @@ def test_infrared_leakage_rules_the_as7341s_blue_channels_under_tungsten():
 @pytest.mark.parametrize("shift_nm", [-7.0, 0.0, 2.5, 11.0])
 def test_a_shift_moves_a_filter_that_far(shift_nm):
     design = Design.of_chip("as7343")
-    before, after = design.response[4] ** 2, design.shifted(np.full(12, shift_nm))[4] ** 2
+    before, after = (design.passbands(np.full(12, nm))[4] ** 2 for nm in (0.0, shift_nm))
     moved_nm = after @ WAVELENGTHS_NM / after.sum() - before @ WAVELENGTHS_NM / before.sum()
     assert moved_nm == pytest.approx(shift_nm, abs=0.1)
 
 
 def test_some_as7343_units_have_the_odd_infrared_scales_of_physical_ones():
-    gains = random_units(Design.of_chip("as7343"), 500, np.random.default_rng(0)).gains
+    gains = np.exp(random_units(Design.of_chip("as7343"), 500, np.random.default_rng(0)).deviations.log_gains)
     assert 0.03 < ((gains[:, -1] < 0.25) & (gains[:, -2] > 1.4)).mean() < 0.2
+
+
+def test_as7341_units_differ_twofold_in_what_they_leak():
+    response = random_units(Design.of_chip("as7341"), 1000, np.random.default_rng(0)).response[:, :8]
+    leaks = response[..., WAVELENGTHS_NM >= 800].mean((1, 2)) / response.max(2).mean(1)
+    assert 1.8 < np.quantile(leaks, 0.95) / np.quantile(leaks, 0.05) < 3
+
+
+@pytest.mark.parametrize(("name", "peak_nm", "fwhm_nm"), [("FZ", 450, 67), ("FY", 560, 123), ("F8", 748, 77)])
+def test_the_tcs3448_has_its_own_wider_filters(name, peak_nm, fwhm_nm):
+    curve = nominal_response("tcs3448")[CHANNELS["tcs3448"].index(name)]
+    assert WAVELENGTHS_NM[curve.argmax()] == pytest.approx(peak_nm, abs=3)
+    assert 5 * (curve > curve.max() / 2).sum() == pytest.approx(fwhm_nm, abs=5)

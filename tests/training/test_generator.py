@@ -1,21 +1,22 @@
 import numpy as np
 import pandas as pd
 import pytest
-from whitepoint.estimation.colorimetry import Colorimetry
 
+from whitepoint.spectra import temperature
 from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM
 from whitepoint.spectra.observer import default_sensitivities, observer
 from whitepoint.spectra.tolerances import Design
 from whitepoint.training import lights, materials, scenes
 from whitepoint.training.draws import Draws
-from whitepoint.training.objective import BANDS, OUTPUTS, Objective
+from whitepoint.training.network import Network
+from whitepoint.training.objective import first_outputs, loss
 from whitepoint.training.recipe import OwnData, Recipe
 from whitepoint.training.samples import Sampler
 
 
 def cct_duv(spectra):
-    xyz = spectra[:, VISIBLE] @ observer().T
-    return Colorimetry.from_colour_science().cct_duv(*(xyz[:, :2] / xyz.sum(1, keepdims=True)).T)
+    mireds, duv = temperature.mired_duv(spectra[:, VISIBLE] @ observer().T)
+    return 1e6 / np.nan_to_num(mireds, nan=1), np.nan_to_num(duv, nan=1)
 
 
 @pytest.mark.parametrize("name", lights.LAMP_TYPES)
@@ -62,12 +63,33 @@ def test_ordinary_scenes_are_cast_like_real_photographs(shared_data):
     np.testing.assert_allclose(ours.std(0), real.std(0), rtol=0.3)
 
 
-def test_a_step_against_the_gradient_lowers_the_error():
+@pytest.mark.parametrize("mode", ["scene", "incident"])
+def test_the_losss_gradient_is_its_numerical_derivative(mode):
     rng = np.random.default_rng(0)
-    batch = Sampler(Design.of_chip("as7341"), Recipe(samples=1), OwnData(), rng).batch(64)
-    outputs, objective = rng.normal(0, 0.5, (64, OUTPUTS)), Objective("scene")
-    _, before_deg = objective.gradient(outputs, batch)
-    for _ in range(300):
-        outputs -= 0.03 * objective.gradient(outputs, batch)[0]
-    assert objective.gradient(outputs, batch)[1].mean() < 0.1 * before_deg.mean()
-    assert np.corrcoef(np.exp(outputs[0, :BANDS]), batch.spectrum[0])[0, 1] > 0.9
+    batch = Sampler(Design.of_chip("as7341"), Recipe(mode, samples=1), OwnData(), rng).batch(32)
+    outputs = first_outputs(batch, mode)
+    outputs = outputs + rng.normal(0, 0.3, (32, len(outputs)))
+    steps = 1e-6 * np.eye(outputs.shape[1])
+    numerical = [
+        (loss(outputs + step, batch, mode, outputs).value - loss(outputs - step, batch, mode, outputs).value)
+        / 2e-6
+        for step in steps
+    ]
+    np.testing.assert_allclose(
+        loss(outputs, batch, mode).gradient, np.transpose(numerical), rtol=1e-3, atol=1e-4
+    )
+
+
+def test_backpropagation_gives_the_numerical_derivative():
+    rng = np.random.default_rng(0)
+    network, inputs, weights = Network([3, 6, 5, 2], rng), rng.normal(size=(8, 3)), rng.normal(size=(8, 2))
+    for _, biases in network.layers:
+        biases += 0.1  # off the rectifiers' corners
+    gradients = network.backward(network.forward(inputs), weights)
+    for matrix, gradient in zip(network.matrices, gradients, strict=True):
+        direction, values = rng.normal(size=matrix.shape), []
+        for step in (1e-4, -2e-4):
+            matrix += step * direction
+            values.append((network.forward(inputs)[-1] * weights).sum(1).mean())
+        matrix += 1e-4 * direction
+        assert (values[0] - values[1]) / 2e-4 == pytest.approx((gradient * direction).sum(), rel=0.01)

@@ -1,9 +1,15 @@
 import io
+import os
+import signal
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
 
 from whitepoint import Estimator, Light
+from whitepoint.chips import CHIPS
+from whitepoint.estimation.camera import TYPICAL_CAMERA
 from whitepoint.spectra.grid import WAVELENGTHS_NM, angle_deg
 from whitepoint.spectra.lamps import at_lux, light_spectrum
 from whitepoint.spectra.responses import nominal_response
@@ -26,7 +32,7 @@ def test_the_same_seed_gives_the_same_file_and_none_is_overwritten(run_cli, tmp_
     assert "--force" in run_cli(*command, tmp_path / "a").stderr
 
 
-@pytest.mark.parametrize("chip", ["as7341", "as7343"])
+@pytest.mark.parametrize("chip", CHIPS)
 @pytest.mark.parametrize("mode", ["scene", "incident"])
 def test_the_shipped_models_have_the_default_recipe(chip, mode):
     stored, default = Estimator.load(chip, mode).model.recipe, Recipe(mode)
@@ -61,11 +67,13 @@ def test_a_greenhouse_gets_its_own_model(run_cli, tmp_path):
     assert done.returncode == 0
     counts, truth = (
         nominal_response("as7343") @ at_lux(grow_light * crop, 300),
-        Light.from_spectrum(grow_light).white_point(),
+        Light.from_spectrum(grow_light).white_point(TYPICAL_CAMERA),
     )
     own, shipped = (Estimator.load(name).estimate(counts) for name in (tmp_path / "own.onnx", "as7343"))
     assert own.status == "ok"
-    assert angle_deg(own.white_point(), truth) < min(3, angle_deg(shipped.white_point(), truth))
+    assert angle_deg(own.white_point(TYPICAL_CAMERA), truth) < min(
+        3, angle_deg(shipped.white_point(TYPICAL_CAMERA), truth)
+    )
 
 
 def test_another_sensor_is_trained_calibrated_and_read(run_cli, tmp_path):
@@ -103,3 +111,21 @@ def test_photographs_become_training_data(run_cli, shared_data, tmp_path):
     plain, mixed = (Estimator.load(tmp_path / name).model.recipe for name in ("plain", "mixed"))
     assert mixed["own_data"] == ["photos.csv"]
     assert mixed["int8_mean_error_deg"] < 0.8 * plain["int8_mean_error_deg"]
+
+
+def test_an_unwritable_output_is_found_before_training(run_cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("whitepoint.training.build.build_model", lambda *_: pytest.fail("it trained"))
+    (tmp_path / "file").touch()
+    for output in (tmp_path / "absent" / "a.onnx", tmp_path / "file" / "a.onnx"):
+        assert run_cli("train", "--sensor", "as7341", "--output", output).returncode == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends Ctrl-C to a process group")
+def test_ctrl_c_ends_every_job_and_starts_no_more(whitepoint_command, tmp_path):
+    command = [*whitepoint_command, "train", "--all", "--output", tmp_path]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as process:
+        shown = process.stderr.read(20)
+        os.killpg(process.pid, signal.SIGINT)
+        shown += process.stderr.read()  # ends once no worker holds the pipe
+    assert process.returncode == 130 and b"Traceback" not in shown and b"as7343" not in shown
+    assert not list(tmp_path.iterdir())

@@ -86,10 +86,20 @@ class Calibration:
 
     def for_channels(self, channels: tuple[str, ...]) -> "Calibration":
         """The part that concerns these channels."""
+        if channels == self.channels:
+            return self
+        certainty = self.certainty * (
+            np.array(CERTAINTIES) != "infrared"
+        )  # those channels are the optional ones
         kept = [self.channels.index(name) for name in channels]
         leakage = self.leakage and self.leakage._replace(factors=self.leakage.factors[kept])
         return replace(
-            self, channels=channels, gains=self.gains[kept], shifts_nm=self.shifts_nm[kept], leakage=leakage
+            self,
+            channels=channels,
+            gains=self.gains[kept],
+            shifts_nm=self.shifts_nm[kept],
+            certainty=certainty,
+            leakage=leakage,
         )
 
     def report(self) -> list[str]:

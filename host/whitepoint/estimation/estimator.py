@@ -41,6 +41,8 @@ _WELL_EXPOSED_COUNTS = 10_000.0
 _LOWEST_SHARE = -0.002
 # Visible light gives an AS7341 a seventh of its counts under a candle, and fewer than this only below 1600 K.
 _LEAST_VISIBLE_SHARE = 0.08
+# Without Clear in each pass, neither a change of light nor an overloaded chip shows, so the bound is widened.
+_REDUCED_MARGIN = 1.2
 _STATUS_TEXT = f"U{max(map(len, Status))}"
 
 
@@ -227,6 +229,7 @@ class Estimator:
         answers = self._reduced.estimate_rows(
             lights.basic_counts[rows][:, ~self._optional], exposure=exposure, views=views
         )
+        answers.uncertainty_deg *= _REDUCED_MARGIN
         for name in {field.name for field in fields(Lights)} - {"model_info", "basic_counts"}:
             if (figures := getattr(lights, name)) is not None:
                 figures[rows] = getattr(answers, name)

@@ -23,7 +23,7 @@ _LEAK_ERROR = 0.07
 # In units of stray light, so that a channel which the light hardly excites says little.
 _STRAY_ERROR = 0.0003
 _USUAL_SKIRT_DEPTH = 0.5  # under broad light; only the difference from it escapes the gains
-_LEVEL_ERROR = 30.0  # in log counts: a reference's level is unknown
+_LEVEL_ERROR = 30.0  # in log counts: a reference's level is unknown, and so is a channel that was not read
 _PER_TILT = np.log(tilt(1))
 # Daylight, tungsten and a white LED, under which `UnitFit.certainty` is judged.
 PROBES = np.array([blackbody(6000), blackbody(2850), band(450, 10, 12) + band(590, 80, 60)])
@@ -32,7 +32,7 @@ PROBES = np.array([blackbody(6000), blackbody(2850), band(450, 10, 12) + band(59
 class Evidence(NamedTuple):
     """Readings of reference lights. Each array begins with the axes (units, lights)."""
 
-    counts: Floats  # then channels
+    counts: Floats  # then channels; NaN for one that was not read
     spectra: Floats  # then 141, at any level
     error_modes: Floats  # then (k, 141), as in `Reference`
     noise: Floats | float = 0.0  # the relative standard error of `counts`
@@ -58,6 +58,13 @@ class _Posterior(NamedTuple):
 
 def fit_units(design: Design, evidence: Evidence, error_scale: float = 1.0) -> UnitFit:
     """Fit several units at once. `error_scale` multiplies the errors of the model itself."""
+    _, light_count, channel_count = evidence.counts.shape
+    unread = np.isnan(evidence.counts)
+    stand_ins = np.nanmean(evidence.counts, -1, keepdims=True)
+    evidence = evidence._replace(
+        counts=np.where(unread, stand_ins, evidence.counts),
+        noise=np.where(unread, _LEVEL_ERROR, evidence.noise),
+    )
     fits = [_fit(design, population, evidence, error_scale) for population in design.populations]
     means, covariances, chi_squares, log_evidence = (np.stack(part, 1) for part in zip(*fits, strict=True))
     weights = np.exp(log_evidence - log_evidence.max(1, keepdims=True))
@@ -65,13 +72,12 @@ def fit_units(design: Design, evidence: Evidence, error_scale: float = 1.0) -> U
     mean = np.einsum("up,upi->ui", weights, means)
     apart = means - mean[:, None]
     covariance = np.einsum("up,upij->uij", weights, covariances + apart[..., None] * apart[..., None, :])
-    _, light_count, channel_count = evidence.counts.shape
     return UnitFit(
         Deviations.from_vector(mean),
         _certainty(design, covariance),
         weights[:, 0],
         chi_squares.min(1),
-        light_count * (channel_count - 1),
+        light_count * (channel_count - 1) - int(unread[0].sum()),
     )
 
 

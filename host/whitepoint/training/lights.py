@@ -36,8 +36,8 @@ _MEASURED_SHARES = {"LED": 0.012, "fluorescent": 0.075, "high-intensity": 0.02}
 # Further shares, by mode. In scene mode, coloured light would be mistaken for coloured walls.
 _MIXED_SHARE = {"scene": 0.12, "incident": 0.18}
 _COLOURED_SHARE = {"scene": 0.0, "incident": 0.15}
-_NARROW_SHARE = {"scene": 0.006, "incident": 0.03}
-_INFRARED_SHARE = 0.01
+_NARROW_SHARE = {"scene": 0.012, "incident": 0.025}
+_INFRARED_SHARE = 0.015
 # Which two families light a room together: mostly a window and a lamp.
 _MIXTURES = {
     ("daylight", "incandescent"): 0.25,

@@ -28,14 +28,14 @@ INDEX_POINTS = 20.0
 COVERAGE = 0.9
 # The quantile of synthetic errors that gives about COVERAGE on unseen lamps and materials, (uncalibrated,
 # calibrated). Real scenes surprise more than generated ones do, and real lamps less than the coloured ones.
-_QUANTILES = {"scene": (0.925, 0.94), "incident": (0.905, 0.89)}
-_OTHER_QUANTILE = 0.925  # likewise, for the intervals and the indices
+_QUANTILES = {"scene": (0.915, 0.93), "incident": (0.905, 0.89)}
+_OTHER_QUANTILE = 0.91  # likewise, for the intervals and the indices
 # Weights beside the mean angle in degrees, as large as they can be before the angle suffers.
 _SPECTRUM_WEIGHT = 60.0
 _BOUND_WEIGHT = 2.0
-# A mixture can look like one lamp. Counting it this many times makes the bound hold in a mixed room too.
-_MIXED_EMPHASIS = 3.0
-_LEVEL_WEIGHT, _VISIBLE_SHARE_WEIGHT = 1.0, 0.3
+# Counting a deceptive light this many times makes the bounds hold under such lights too.
+_DECEPTIVE_EMPHASIS = 4.0
+_LEVEL_WEIGHT, _VISIBLE_SHARE_WEIGHT = 1.0, 0.8
 _INDEX_WEIGHTS = np.array([3.0, 2.5, 3.0, 1.0, 1.0], np.float32)
 _OTHER_BOUND_WEIGHT, _PER_LUX_WEIGHT = 0.4, 6.0
 # The angle is taken in a real camera and in sharpened cones, so that no one camera is favoured.
@@ -65,15 +65,16 @@ def loss(outputs: Floats, batch: Batch, mode: str, bounded: Floats | None = None
     has_temperature = np.isfinite(temperature_miss)
     log_temperature_miss = np.log(np.where(has_temperature, temperature_miss, 1) + 1e-9).astype(outputs.dtype)
     quantile = np.array(_QUANTILES[mode], np.float32)[batch.units.any(1).astype(int)]
+    emphasis = np.where(batch.deceptive, _DECEPTIVE_EMPHASIS, 1)
     terms: list[tuple[int | slice, Floats | float, tuple[Floats, Floats]]] = [
         (
             BOUND,
-            _BOUND_WEIGHT * np.where(batch.mixed, _MIXED_EMPHASIS, 1),
+            _BOUND_WEIGHT * emphasis,
             _pinball(outputs[:, BOUND] - np.log(error_deg + 1e-6), quantile),
         ),
         (
             TEMPERATURE_BOUNDS,
-            has_temperature * _OTHER_BOUND_WEIGHT,
+            has_temperature * emphasis[:, None] * _OTHER_BOUND_WEIGHT,
             _pinball(outputs[:, TEMPERATURE_BOUNDS] - log_temperature_miss, _OTHER_QUANTILE),
         ),
         (LEVEL, _LEVEL_WEIGHT, _soft_absolute(outputs[:, LEVEL] - batch.log_lux_per_count, 0.05)),

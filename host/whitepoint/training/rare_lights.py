@@ -7,7 +7,8 @@ from whitepoint.training.draws import Draws
 
 def narrow_light(draw: Draws) -> Floats:
     """A laser, a monochromator's line, or one die of any colour."""
-    return bell(draw.uniform(400, 700), draw.log_uniform(5, 35))
+    near_sodium_nm = draw.uniform(570, 610)  # where a common lamp is nearly one line too
+    return bell(draw.either((0.7, draw.uniform(400, 700)), (0.3, near_sodium_nm)), draw.log_uniform(5, 35))
 
 
 def infrared_light(draw: Draws, whites: Floats) -> Floats:

@@ -40,7 +40,7 @@ class Batch:
     light: Floats  # (n, 141), of unit luminance
     arriving: Floats  # (n, 141), at the sensor
     log_visible_share: Floats
-    mixed: NDArray[np.bool_]  # two families of light at once
+    deceptive: NDArray[np.bool_]  # two lights at once, or a narrow line: either can pass for one usual lamp
     mired_duv: Floats  # NaN for a light with no CCT
     quality: (
         Floats | None
@@ -74,7 +74,7 @@ class Sampler:
         if own.photos is not None and recipe.mode == "incident":
             rows = np.flatnonzero(rng.random(len(self.lights)) < recipe.own_share)
             self.lights[rows] = unit_luminance(Draws(rng, len(rows)).rows(own.photos[0]))
-        self._mixed = generated.families == "mixed"
+        self._deceptive = np.isin(generated.families, ["mixed", "narrow"])
         self._mired_duv = _mired_duv_of(self.lights)
         self._quality = _quality_of(self.lights[:, VISIBLE]) if recipe.mode == "incident" else None
         self._pans: tuple[Floats, Floats] | None = None
@@ -117,7 +117,7 @@ class Sampler:
             light,
             arriving,
             np.log(visible_share(light, self._design.response) + 1e-3),
-            self._mixed[chosen],
+            self._deceptive[chosen],
             mired_duv,
             quality,
         )
