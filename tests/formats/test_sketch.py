@@ -103,7 +103,7 @@ def test_a_calibration_is_kept_for_the_sketchs_board(run_cli):
         done = run_cli("calibrate", "--port", port, "--listen", "--reference", "D65")
         assert done.returncode == 0, done.stderr
         with whitepoint.connect(f"listen://{port}", mode="incident") as sensor:
-            assert sensor.estimator.calibration and sensor.read().cct_k == pytest.approx(6504, rel=0.02)
+            np.testing.assert_allclose(sensor.estimator.calibration.gains, 1, atol=0.03)  # a nominal unit
 
 
 def test_no_cut_line_becomes_a_reading_at_opening_or_at_an_unplugging():

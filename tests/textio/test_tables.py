@@ -73,6 +73,12 @@ def test_text_survives_its_encoding_wherever_the_chunks_end(read, monkeypatch, e
     assert read(content.encode(encoding)).text("name") == names
 
 
+@given(st.text(st.characters(categories=["L", "S"]), min_size=1, max_size=5) | st.just("滑垒晋哗"))
+def test_utf_8_is_never_taken_for_another_encoding(tmp_path_factory, name):
+    (path := tmp_path_factory.getbasetemp() / "name.txt").write_bytes(f'{{"name": "{name}"}}\n'.encode())
+    assert text.read_text(path) == f'{{"name": "{name}"}}\n'
+
+
 def test_a_stray_quote_swallows_no_later_row(read):
     table = read('level,name\n1,"big lamp\n2,plain\n3,"two\nlines"\n4,5" lens\n')
     assert table.numbers("level").tolist() == [1, 2, 3, 4]

@@ -23,6 +23,7 @@ FilePath = str | PathLike[str]
 MAX_FILE_MB = 50  # for files that are held in memory; readings are streamed and have no limit
 MAX_LINE_CHARACTERS = 1_000_000
 _CHUNK_BYTES = 400_000
+_ENCODINGS = ["utf_16", "utf_8", "cp1252"]  # by preference, as nearly any bytes are valid in the last
 _PAUSE_S = 0.2  # longer than the gap between lines that a program prints together
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
 
@@ -65,8 +66,8 @@ def _encoding(start: bytes) -> str:
 
     # A chunk may end within a character. No threshold applies, as logs hold more symbols than prose does.
     sample = start.rstrip(bytes(range(128, 256)))
-    best = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=float("inf")).best()
-    return best.encoding if best else "utf_8"
+    fitting = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=float("inf"), preemptive_behaviour=False)
+    return min((match.encoding for match in fitting), key=_ENCODINGS.index, default="utf_8")
 
 
 def _as_they_come(pipe: io.FileIO) -> Iterator[bytes]:
