@@ -78,7 +78,7 @@ def adafruit_driver(port: VirtualPort) -> Iterator[Callable[[], dict[str, int]]]
         patch.multiple(adafruit_as7341, sleep=sleep, monotonic=port.clock),
         patch.object(adafruit_as7343, "time", SimpleNamespace(sleep=sleep, monotonic=port.clock)),
     ):
-        if port.scene.chip == "as7341":
+        if port.setup.chip == "as7341":
             driver = adafruit_as7341.AS7341(BusioI2C(port.bus))
             words = {f"F{index + 1}": index for index in range(8)}
         else:
@@ -121,7 +121,7 @@ def frames_to_settle(chip: str, from_lux: float, to_lux: float) -> int:
         board.configure(frames=1)
         readings = board.stream()
         next(readings)
-        port.set_irradiance(port.scene.irradiance() * to_lux / from_lux)
+        port.set_irradiance(port.setup.irradiance() * to_lux / from_lux)
         starts = port.bus.chip.starts
         first = next(readings)
         frames = (port.bus.chip.starts - starts) // (2 if chip == "as7341" else 1)

@@ -106,7 +106,7 @@ def test_light_and_noise(examine, options, faults):
 
 def test_changing_light_is_not_blamed_on_the_sensor(examine):
     port = virtual()
-    port.set_irradiance(port.scene.irradiance(), flicker_hz=0.3)
+    port.set_irradiance(port.setup.irradiance(), flicker_hz=0.3)
     assert examine(port)["noise"].verdict == "warning"
 
 

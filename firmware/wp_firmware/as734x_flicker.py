@@ -26,6 +26,8 @@ _FIFO_POLL_MS = const(3)  # it fills in 26 ms at the fastest rate
 _FIFO_SILENCE_MS = const(100)
 _TRANSFER_ENTRIES = const(30)
 _WATCH_MS = const(20)
+_PROMPT_US = const(1000)  # a slower look at the FIFO's level cannot be timed
+_NEVER = (1 << 29, 0, 0)
 
 
 class AS734xWithFlicker(AS734x):
@@ -71,6 +73,7 @@ class AS734xWithFlicker(AS734x):
         heard_ms = watched_ms = ticks_ms()
         while taken < len(burst.samples):
             yield _FIFO_POLL_MS
+            asked_us = ticks_us()
             last_level, level = level, self._read(_FIFO_LVL)
             now_us = ticks_us()
             # A full FIFO drops samples, and reading it clears its flag. This sum cannot miss one.
@@ -90,7 +93,8 @@ class AS734xWithFlicker(AS734x):
                     started_us = now_us
                 else:
                     taken += level
-                timer.note(taken, ticks_diff(now_us, started_us))
+                if ticks_diff(now_us, asked_us) <= _PROMPT_US:
+                    timer.note(taken, ticks_diff(now_us, started_us))
         burst.period_ns = timer.period_ns()
 
     def _take_entries(self, count: int, burst: Burst, at: int) -> None:
@@ -114,19 +118,21 @@ class AS734xWithFlicker(AS734x):
 
 
 class _SampleTimer:
-    """Times a burst. A busy processor notes the time late, so the promptest look near each end is used."""
+    """Times a burst. The look near each end that comes soonest after a sample is the most exact."""
 
     def __init__(self, burst: Burst, steps_per_ms: int) -> None:
         self._third = len(burst.samples) // 3
-        self._nominal_us = burst.steps * 1000 // steps_per_ms
-        self._first = self._last = (1 << 29, 0, 0)  # lateness in us, samples made, time in us
+        self._nominal_ns = burst.steps * 1_000_000 // steps_per_ms
+        self._first = self._last = _NEVER  # lateness in us, samples made, time in us
 
     def note(self, samples: int, elapsed_us: int) -> None:
-        look = (elapsed_us - samples * self._nominal_us, samples, elapsed_us)
+        look = (elapsed_us - samples * self._nominal_ns // 1000, samples, elapsed_us)
         if samples < self._third:
             self._first = min(self._first, look)
         elif samples >= 2 * self._third:
             self._last = min(self._last, look)
 
     def period_ns(self) -> int:
+        if _NEVER in (self._first, self._last):
+            return self._nominal_ns
         return (self._last[2] - self._first[2]) * 1000 // (self._last[1] - self._first[1])

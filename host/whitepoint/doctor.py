@@ -41,14 +41,14 @@ class Verdict(StrEnum):
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
     check: str
     verdict: Verdict
     detail: str
     remedy: str = ""
 
 
-def examine(port: str | None = None) -> Iterator[Finding]:
+def examine(port: str | None = None) -> Iterator[CheckResult]:
     """One finding for each of `CHECKS`, in order. Those that a failure rules out are skipped."""
     done = 0
     try:
@@ -59,10 +59,10 @@ def examine(port: str | None = None) -> Iterator[Finding]:
         yield _failure(CHECKS[done], error)
         done += 1
     for check in CHECKS[done:]:
-        yield Finding(check, Verdict.SKIPPED, "")
+        yield CheckResult(check, Verdict.SKIPPED, "")
 
 
-def _findings(port: str | None) -> Iterator[Finding]:
+def _findings(port: str | None) -> Iterator[CheckResult]:
     try:
         board = open_board(port, need_sensor=False)
     except (NoBoardError, PortBusyError):
@@ -71,17 +71,17 @@ def _findings(port: str | None) -> Iterator[Finding]:
             raise DeviceError(f"the board at {drives[0].path} is in its bootloader; {advice}") from None
         raise
     except DeviceError as error:
-        yield Finding("port", Verdict.OK, port or "a MicroPython board is plugged in")
+        yield CheckResult("port", Verdict.OK, port or "a MicroPython board is plugged in")
         if not isinstance(error, PortPermissionError):
             yield _PERMITTED
         raise
     with board:
-        yield Finding("port", Verdict.OK, board.name + " (simulated)" * board.simulated)
+        yield CheckResult("port", Verdict.OK, board.name + " (simulated)" * board.simulated)
         yield _PERMITTED
         yield _firmware(board)
         reading = board.read()
         pins = board.identity.pins if isinstance(board, Board) else ()
-        yield Finding(
+        yield CheckResult(
             "sensor", Verdict.OK, board.chip.upper() + (" on SDA {}, SCL {}".format(*pins) if pins else "")
         )
         yield _clipping(reading)
@@ -89,42 +89,44 @@ def _findings(port: str | None) -> Iterator[Finding]:
         light = Sensor(board, calibration=calibration).read()
         yield _light(light.status, light.lux_at_sensor)
         if light.status in (Status.DARK, Status.CLIPPED) or not isinstance(board, Board):
-            yield Finding("noise", Verdict.SKIPPED, "")
+            yield CheckResult("noise", Verdict.SKIPPED, "")
         else:
             yield _noise(board, reading)
         yield calibration_finding
 
 
-_PERMITTED = Finding("permissions", Verdict.OK, "this user may open the port")
+_PERMITTED = CheckResult("permissions", Verdict.OK, "this user may open the port")
 
 
-def _failure(check: str, error: WhitepointError) -> Finding:
+def _failure(check: str, error: WhitepointError) -> CheckResult:
     detail, _, remedy = str(error).partition("; ")
-    return Finding(check, Verdict.FAILED, detail, remedy)
+    return CheckResult(check, Verdict.FAILED, detail, remedy)
 
 
-def _firmware(board: Source) -> Finding:
+def _firmware(board: Source) -> CheckResult:
     if not isinstance(board, Board):
-        return Finding("firmware", Verdict.SKIPPED, "not whitepoint's")
+        return CheckResult("firmware", Verdict.SKIPPED, "not whitepoint's")
     identity = board.identity
     detail = f"version {identity.firmware} on {identity.platform}, board {board.board_id}"
     shipped = runpy.run_path(str(FIRMWARE / "wp_firmware" / "__init__.py"))["VERSION"]
     if identity.firmware != shipped:
-        return Finding("firmware", Verdict.WARNING, detail, f"run `whitepoint flash` to install {shipped}")
+        return CheckResult(
+            "firmware", Verdict.WARNING, detail, f"run `whitepoint flash` to install {shipped}"
+        )
     if identity.settings_file in ("damaged", "newer"):
         remedy = "run `whitepoint flash` with --sda and --scl, or with --forget-pins"
-        return Finding("firmware", Verdict.WARNING, f"{detail}; its saved pins cannot be read", remedy)
-    return Finding("firmware", Verdict.OK, detail)
+        return CheckResult("firmware", Verdict.WARNING, f"{detail}; its saved pins cannot be read", remedy)
+    return CheckResult("firmware", Verdict.OK, detail)
 
 
-def _clipping(reading: Reading) -> Finding:
+def _clipping(reading: Reading) -> CheckResult:
     remedy = "fit a diffuser or a denser one, or move away from the light"
     if "clipped" in reading.flags:
-        return Finding(
+        return CheckResult(
             "clipping", Verdict.FAILED, f"the sensor is saturated at gain {reading.gain:g}", remedy
         )
     if np.isnan(reading.gain * reading.integration_ms):
-        return Finding("clipping", Verdict.SKIPPED, "the gain and integration time are not known")
+        return CheckResult("clipping", Verdict.SKIPPED, "the gain and integration time are not known")
     # A converter counts at most once in each step, so only a lower gain gives more room.
     headroom = (
         reading.gain
@@ -134,14 +136,14 @@ def _clipping(reading: Reading) -> Finding:
         / max(np.nanmax(reading.counts), 1)
     )
     if headroom < _LEAST_HEADROOM:
-        return Finding("clipping", Verdict.WARNING, f"{headroom - 1:.0%} more light would clip", remedy)
+        return CheckResult("clipping", Verdict.WARNING, f"{headroom - 1:.0%} more light would clip", remedy)
     room = "over 100" if headroom > 100 else f"{headroom:.0f}"
-    return Finding("clipping", Verdict.OK, f"room for {room} times this light")
+    return CheckResult("clipping", Verdict.OK, f"room for {room} times this light")
 
 
-def _light(status: Status, lux: float | None) -> Finding:
-    def finding(verdict: Verdict, detail: str, remedy: str = "") -> Finding:
-        return Finding("light", verdict, detail, remedy)
+def _light(status: Status, lux: float | None) -> CheckResult:
+    def finding(verdict: Verdict, detail: str, remedy: str = "") -> CheckResult:
+        return CheckResult("light", verdict, detail, remedy)
 
     match status:
         case Status.OK if lux is None:
@@ -154,6 +156,8 @@ def _light(status: Status, lux: float | None) -> Finding:
             return finding(
                 Verdict.FAILED, "too dark for an estimate", "uncover the sensor, and turn it to the light"
             )
+        case Status.INFRARED:
+            return finding(Verdict.FAILED, "the light is nearly all infrared", "try a white lamp or daylight")
         case Status.UNSTEADY:
             return finding(
                 Verdict.WARNING, "the light keeps changing", "try again under a steady lamp or daylight"
@@ -165,14 +169,14 @@ def _light(status: Status, lux: float | None) -> Finding:
     )
 
 
-def _noise(board: Board, settled: Reading) -> Finding:
+def _noise(board: Board, settled: Reading) -> CheckResult:
     """A changing lamp moves all channels together. What is left after that is the sensor's."""
     board.configure(frames=1, gain=settled.gain, integration_ms=round(settled.integration_ms))
     with closing(board.stream(patience_s=_PATIENCE_S, max_age_s=np.inf)) as stream:
         readings = list(islice(stream, NOISE_FRAMES))
     if any("resumed" in reading.flags or reading.missed for reading in readings):
         remedy = "check the sensor's four wires and the USB cable"
-        return Finding("noise", Verdict.FAILED, "readings were interrupted", remedy)
+        return CheckResult("noise", Verdict.FAILED, "readings were interrupted", remedy)
     counts = np.array([reading.counts for reading in readings])
     mean = counts.mean(0)
     level = counts.sum(1) / max(mean.sum(), 1)
@@ -183,24 +187,24 @@ def _noise(board: Board, settled: Reading) -> Finding:
     detail = f"{noise[worst]:.1f} in {mean[worst]:.0f} counts at worst; the level varies by {wobble:.1%}"
     if wobble > _MOST_LEVEL_WOBBLE + np.linalg.norm(allowed) / max(mean.sum(), 1):
         remedy = "keep the sensor still, away from screens and dimmed lamps, and try again"
-        return Finding("noise", Verdict.WARNING, detail, remedy)
+        return CheckResult("noise", Verdict.WARNING, detail, remedy)
     if noise[worst] > allowed[worst]:
         remedy = "try steady daylight; if it stays so, shorten the sensor's wires and try another USB port"
-        return Finding("noise", Verdict.FAILED, detail, remedy)
-    return Finding("noise", Verdict.OK, detail)
+        return CheckResult("noise", Verdict.FAILED, detail, remedy)
+    return CheckResult("noise", Verdict.OK, detail)
 
 
-def _calibration(board: Source) -> tuple[Calibration | None, Finding]:
+def _calibration(board: Source) -> tuple[Calibration | None, CheckResult]:
     remedy = "run `whitepoint calibrate` under a known light, with the diffuser fitted"
     try:
         calibration = calibration_store.load(board.board_id, board.chip)
     except WhitepointError as error:
-        return None, Finding("calibration", Verdict.FAILED, str(error), remedy)
+        return None, CheckResult("calibration", Verdict.FAILED, str(error), remedy)
     if calibration is None:
-        return None, Finding(
+        return None, CheckResult(
             "calibration", Verdict.WARNING, "none is stored, so estimates are rougher", remedy
         )
     detail = f"made {calibration.created[:10]} under {', '.join(calibration.references)}"
-    return calibration, Finding(
+    return calibration, CheckResult(
         "calibration", Verdict.OK, f"{detail}; diffuser: {calibration.diffuser or 'not named'}"
     )

@@ -9,8 +9,7 @@ from pathlib import Path
 from zlib import crc32
 
 from tests.sim.rig import Rig
-from whitepoint.device import protocol
-from whitepoint.sim.virtual import runtime
+from whitepoint.device import firmware_runtime, protocol
 
 READING = (
     b"reading run=1 seq=2 ms=3 chip=as7341 frames=3 gain=0.5 steps=18000 flags=clipped flicker=100 "
@@ -62,8 +61,8 @@ if __name__ == "__main__":
     check = {"host": check_host, "firmware": check_firmware}[sys.argv.pop(1)]
     for index, seed in enumerate(SEEDS):
         Path(sys.argv[1], f"seed-{index}").write_bytes(seed)
-    compiled = runtime._compiled
-    runtime._compiled = cache(lambda name: patch_code(compiled(name), trace_dataflow=True))
+    compiled = firmware_runtime._compiled
+    firmware_runtime._compiled = cache(lambda name: patch_code(compiled(name), trace_dataflow=True))
     for function in (protocol.parse_line, protocol.parse_reading, protocol.LineSplitter.feed):
         atheris.instrument_func(function)
     atheris.Setup(sys.argv, check)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.device.faults import NOISE, FaultyRig, random_damage
-from tests.sim.rig import Rig, both_chips
+from tests.sim.rig import Rig, each_register_map
 from whitepoint.device.errors import ConnectionLostError, NoSensorError
 from whitepoint.device.protocol import WRAP
 from whitepoint.errors import DeviceError
@@ -49,7 +49,7 @@ class Watch:
             assert len(taken) < 200
 
 
-@both_chips
+@each_register_map
 @pytest.mark.parametrize("reaches_chip", [False, True])
 @pytest.mark.parametrize("flicker", [False, True])
 def test_failure_of_each_i2c_transaction_in_turn(chip, reaches_chip, flicker):
@@ -66,7 +66,7 @@ def test_failure_of_each_i2c_transaction_in_turn(chip, reaches_chip, flicker):
         take_readings({transaction})
 
 
-@both_chips
+@each_register_map
 def test_a_frame_with_a_failed_transaction_never_comes_out(chip):
     for transaction in range(6):
         rig = Rig(chip)
@@ -75,7 +75,7 @@ def test_a_frame_with_a_failed_transaction_never_comes_out(chip):
         assert [message.kind for message in rig.type("read", seconds=5)] == ["ok", "fault"]
 
 
-@both_chips
+@each_register_map
 def test_a_power_dip_of_the_sensor_before_each_transaction_in_turn(chip):
     watch = Watch(chip, gain=256)  # the chip's gain after a reset, so the status cannot give it away
     for transaction in range(40):
@@ -83,14 +83,14 @@ def test_a_power_dip_of_the_sensor_before_each_transaction_in_turn(chip):
         assert any("resumed" in reading.flags for reading in watch.outlast())
 
 
-@both_chips
+@each_register_map
 def test_a_bus_that_sticks_mid_stream_is_freed(chip):
     watch = Watch(chip)
     watch.rig.stick_bus(3, clocks=9)
     assert "resumed" in watch.outlast()[0].flags
 
 
-@both_chips
+@each_register_map
 def test_an_unplugged_sensor_is_reported_and_set_up_again(chip, caplog):
     watch = Watch(chip)
     period_s = -(watch.last.device_time_ms - watch.take().device_time_ms) / 1000
@@ -112,7 +112,7 @@ def test_a_sensor_that_stays_away_ends_a_read_or_an_impatient_stream():
     assert rig.is_right(board.read())
 
 
-@both_chips
+@each_register_map
 @pytest.mark.parametrize("hello_is_lost", [False, True])
 def test_after_a_reset_the_settings_are_restored_and_the_gap_reported(chip, hello_is_lost):
     watch = Watch(chip)
@@ -155,7 +155,7 @@ def test_another_board_or_sensor_is_not_passed_off_as_the_first(exchanged):
     if exchanged == "board":
         watch.rig.board.unique_id = b"another"
     else:
-        watch.rig.bus.chip = watch.rig.scene.from_url("sim://as7341").emulator(watch.rig.clock)
+        watch.rig.bus.chip = watch.rig.setup.from_url("sim://as7341").emulator(watch.rig.clock)
     watch.rig.board.reset()
     with pytest.raises(DeviceError, match=r"(another board|now the AS7341).*connect again"):
         next(watch.readings)
@@ -175,7 +175,7 @@ def test_banners_and_tracebacks_between_lines_cost_nothing(noise):
     assert [reading.missed for reading in watch.outlast()] == [0, 0]
 
 
-@both_chips
+@each_register_map
 @pytest.mark.parametrize("away_s", [3, 60])
 def test_a_host_that_comes_back_gets_the_present_light_and_the_size_of_the_gap(chip, away_s):
     watch = Watch(chip)
@@ -215,7 +215,7 @@ def test_a_single_reading_ignores_what_an_earlier_client_left():
     assert rig.is_right(rig.connect().read())
 
 
-@both_chips
+@each_register_map
 def test_ticks_and_sequence_numbers_wrap_unnoticed(chip):
     for before_wrap_ms in range(600, 760, 7):
         rig = Rig(chip)
@@ -267,7 +267,7 @@ def strike_at_random(watch, rng):
             rig.damage_output(random_damage(rng))
 
 
-@both_chips
+@each_register_map
 @pytest.mark.parametrize("seed", range(5))
 def test_ten_thousand_seeded_faults_in_all(chip, seed, caplog):
     caplog.set_level(logging.ERROR)

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.sim.rig import Rig
 from whitepoint.device.flicker import Burst, analyse
@@ -39,6 +41,13 @@ def test_rectified_mains():
 
 def test_a_light_that_only_fades_has_none():
     assert sampled(lambda time_s: np.linspace(1, 0.5, len(time_s))).hz == 0
+
+
+@given(st.lists(st.binary(min_size=1, max_size=40), min_size=2, max_size=2))
+def test_any_samples_give_a_possible_answer(patterns):
+    counts = [np.resize(list(pattern), 256).astype(float) for pattern in patterns]
+    found = analyse(Burst(counts[0], 8e-4), Burst(counts[1], 8.9e-4))
+    assert found.trouble == "dim" or (0 <= found.percent <= 100 and 0 <= found.hz <= 525)
 
 
 @pytest.mark.parametrize(("field", "text"), [(100, "100 Hz (run"), (0, "none found at 100 or 120 Hz")])

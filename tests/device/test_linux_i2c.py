@@ -15,7 +15,7 @@ if sys.platform != "linux":
 import smbus2
 
 import whitepoint
-from tests.sim.rig import both_chips
+from tests.sim.rig import every_chip
 from whitepoint.sim.virtual.setup import VirtualSetup
 
 
@@ -51,7 +51,7 @@ def pi(monkeypatch, tmp_path):
     return pi
 
 
-@both_chips
+@every_chip
 def test_a_lamp_is_read_and_the_chip_left_idle(pi, chip):
     pi.attach(chip, light="A")
     with whitepoint.connect("i2c://1", mode="incident", frames=1) as sensor:

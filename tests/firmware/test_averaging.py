@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.sim.rig import Rig, both_chips
+from tests.sim.rig import Rig, every_chip
 
 
 @given(st.lists(st.lists(st.integers(0, 65535), min_size=3, max_size=3), min_size=2, max_size=40))
@@ -24,7 +24,7 @@ def test_mean_and_spread_agree_with_numpy(frames):
     )
 
 
-@both_chips
+@every_chip
 def test_averaging_lowers_noise_as_the_spread_predicts(chip):
     board = Rig(chip, noise=1, level=0.2).connect(frames=16)
     readings = list(islice(board.stream(), 30))
@@ -34,14 +34,14 @@ def test_averaging_lowers_noise_as_the_spread_predicts(chip):
     assert np.mean(scatter / spread) == pytest.approx(1 / 4, rel=0.15)
 
 
-@both_chips
+@every_chip
 @pytest.mark.parametrize("level", [0.0001, 0.001, 0.02, 10])
 def test_noise_is_not_taken_for_a_change_of_light(chip, level):
     readings = islice(Rig(chip, noise=1, level=level).connect().stream(), 40)
     assert {(reading.frames, reading.flags) for reading in readings} == {(3, ())}
 
 
-@both_chips
+@every_chip
 def test_one_clipped_frame_flags_the_whole_average(chip):
     rig = Rig(chip)
     board = rig.connect(frames=8, gain=64, integration_ms=50)
@@ -51,7 +51,7 @@ def test_one_clipped_frame_flags_the_whole_average(chip):
     assert rig.is_right(board.read())
 
 
-@both_chips
+@every_chip
 @pytest.mark.parametrize("frames", [1, 3])
 def test_a_reading_is_never_a_mixture_of_two_lights(chip, frames):
     rig = Rig(chip)
@@ -69,7 +69,7 @@ def test_a_reading_is_never_a_mixture_of_two_lights(chip, frames):
         rig.board.run_for(0.2 * frames)
 
 
-@both_chips
+@every_chip
 def test_a_light_that_never_holds_still_is_flagged_in_bounded_time(chip):
     rig = Rig(chip)
     board = rig.connect()

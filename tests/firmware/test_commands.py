@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.sim.rig import Rig, both_chips
+from tests.sim.rig import Rig, every_chip
 from whitepoint.device import settings
 from whitepoint.device.protocol import PROTOCOL, encode_command
 
@@ -30,7 +30,7 @@ def test_a_person_can_type_commands():
     assert not rig.chip.measuring
 
 
-@both_chips
+@every_chip
 def test_commands_are_answered_during_an_exposure(chip):
     rig = Rig(chip)
     rig.type("start integration=5000 gain=1", seconds=1)

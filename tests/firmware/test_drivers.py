@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from tests.sim.rig import MS, Rig, both_chips
+from tests.sim.rig import MS, Rig, each_register_map, every_chip
 from whitepoint.chips import CHIPS
 from whitepoint.device.errors import NoSensorError
 from whitepoint.device.settings import MAX_INTEGRATION_MS
@@ -47,7 +47,7 @@ def test_each_as7341_diode_lights_only_its_own_channel(diode):
     assert counts.tolist() == [round(64 * MS) * (name == diode.split()[0]) for name in rig.channels]
 
 
-@both_chips
+@every_chip
 def test_every_channel_arrives_under_its_own_name(chip):
     rig = Rig(chip)
     for reading in islice(rig.connect(frames=1).stream(), 3):  # the AS7341's passes alternate
@@ -65,7 +65,7 @@ def test_narrow_lines_peak_in_the_right_words_of_the_third_cycle(nm, word, chann
     assert max(["F1", "F5", "F7", "F8"], key=counts.get) == channel
 
 
-@both_chips
+@every_chip
 def test_sixteen_bit_values_keep_their_byte_order(chip):
     rig = Rig(chip)
     counts = np.resize([1, 255, 256, 300], len(rig.channels))
@@ -74,7 +74,7 @@ def test_sixteen_bit_values_keep_their_byte_order(chip):
     assert (rig.chip.registers["ASTEP_L"], rig.chip.registers["ASTEP_H"]) == (0x57, 0x02)
 
 
-@both_chips
+@every_chip
 def test_darkness_is_near_zero_at_every_gain(chip):
     board = Rig(chip, noise=1, level=0).connect(integration_ms=50)
     for gain in CHIPS[chip].gains:
@@ -84,7 +84,7 @@ def test_darkness_is_near_zero_at_every_gain(chip):
         assert reading.counts.max() < 3
 
 
-@both_chips
+@every_chip
 def test_the_longest_exposure_finishes(chip):
     rig = Rig(chip)
     reading = rig.connect(frames=1, gain=1, integration_ms=MAX_INTEGRATION_MS).read()
@@ -92,7 +92,7 @@ def test_the_longest_exposure_finishes(chip):
     assert rig.is_right(reading)
 
 
-@both_chips
+@every_chip
 def test_start_up_from_whatever_another_program_left(chip):
     rig = Rig(chip)
     left = rig.chip.registers
@@ -111,7 +111,7 @@ def test_start_up_from_whatever_another_program_left(chip):
         assert rig.is_right(reading)
 
 
-@both_chips
+@every_chip
 def test_the_bank_is_closed_after_a_failure_of_any_start_up_transaction(chip):
     clean = Rig(chip)
     clean.type("identify")
@@ -133,7 +133,7 @@ def test_a_chip_that_never_finishes_is_reported_within_a_bound_set_by_the_exposu
         rig.connect(integration_ms=integration_ms).read()
 
 
-@both_chips
+@every_chip
 def test_no_integration_is_used_twice(chip):
     rig = Rig(chip, Quirks(avalid_cleared_by="nothing"))
     readings = rig.connect(frames=4, gain=64, integration_ms=50).stream()
@@ -145,7 +145,7 @@ def test_no_integration_is_used_twice(chip):
         assert rig.chip.starts - starts == (8 if chip == "as7341" else 4)
 
 
-@both_chips
+@every_chip
 @pytest.mark.parametrize("shortfall", [0, 1, 3])
 def test_clipping_at_the_true_full_scale_is_flagged(chip, shortfall):
     rig = Rig(chip, Quirks(clip_shortfall=shortfall, analog_limit=100, astatus_late_reads=2))
@@ -165,7 +165,7 @@ def test_a_clipped_flicker_diode_does_not_spoil_a_frame():
     assert rig.is_right(reading)
 
 
-@both_chips
+@every_chip
 def test_analog_overload_below_full_scale_is_flagged(chip):
     rig = Rig(chip, Quirks(analog_limit=0.5), level=4)
     reading = rig.connect(gain=64, integration_ms=50).read()
@@ -173,7 +173,7 @@ def test_analog_overload_below_full_scale_is_flagged(chip):
     assert reading.trouble == "clipped"
 
 
-@both_chips
+@every_chip
 @pytest.mark.parametrize("integration_ms", [50, 1000])
 def test_the_advertised_frame_period_is_the_true_one(chip, integration_ms):
     board = Rig(chip).connect(frames=1, gain=1, integration_ms=integration_ms)
@@ -191,7 +191,7 @@ def test_the_as7343_is_reset_at_first_contact_and_after_a_fault():
     assert rig.is_right(board.read())
 
 
-@both_chips
+@every_chip
 @pytest.mark.parametrize("late_reads", [0, 1])
 def test_a_gain_that_lags_is_measured_again(chip, late_reads):
     rig = Rig(chip, Quirks(gain_lags=True, astatus_late_reads=late_reads))
@@ -202,7 +202,7 @@ def test_a_gain_that_lags_is_measured_again(chip, late_reads):
         assert rig.is_right(next(board.stream(patience_s=0)))
 
 
-@both_chips
+@every_chip
 @pytest.mark.parametrize("late_reads", [0, 1])
 def test_saturation_counts_whichever_read_of_astatus_shows_it(chip, late_reads):
     quirks = Quirks(analog_limit=0.5, status2_shows_saturation=False, astatus_late_reads=late_reads)
@@ -213,7 +213,7 @@ def test_every_quirk_is_tried():
     assert set(OTHER_QUIRKS) == set(vars(Quirks()))
 
 
-@both_chips
+@each_register_map
 @pytest.mark.parametrize(
     "changes", [{name: v} for name, values in OTHER_QUIRKS.items() for v in values], ids=str
 )

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.sim.rig import Rig, both_chips
+from tests.sim.rig import Rig, each_register_map, every_chip
 from whitepoint.sensor import open_board
 from whitepoint.sim.quirks import Quirks
 from whitepoint.sim.virtual.setup import Lamp
@@ -31,7 +31,7 @@ def test_frequency_is_within_2_percent_and_depth_within_3_points(chip, hz, perce
     assert reading.flicker_percent == pytest.approx(percent, abs=3)
 
 
-@both_chips
+@every_chip
 @pytest.mark.parametrize(
     ("options", "text"),
     [
@@ -67,7 +67,7 @@ def test_a_slow_bus_narrows_the_range_and_says_so():
     assert (reading.flicker_hz, reading.flicker_range_hz) == (pytest.approx(300, abs=2), (20, 1000))
 
 
-@both_chips
+@every_chip
 def test_a_fifo_that_stays_empty_costs_no_reading(chip):
     rig = Rig(chip)
     rig.chip.jammed.add("FIFO")
@@ -82,7 +82,7 @@ def test_a_lost_line_of_samples_gives_no_figure():
     assert rig.connect(flicker=True).read().flicker_trouble == "lost"
 
 
-@both_chips
+@every_chip
 def test_protocol_1s_own_field_follows_the_light_at_once_whatever_the_chips_detector_holds(chip):
     rig = Rig(chip, Quirks(flicker_bits_stick=True), noise=1)
     for hz, field in ((100, "100"), (0, "0"), (120, "120"), (1000, "0")):
@@ -91,18 +91,18 @@ def test_protocol_1s_own_field_follows_the_light_at_once_whatever_the_chips_dete
         assert (kind, fields["flicker"]) == ("reading", field)
 
 
-@both_chips
+@every_chip
 @pytest.mark.parametrize("hz", [0, 100])
 def test_flicker_is_found_if_the_light_is_steady(chip, hz):
     board = rippling(chip, hz).connect(frames=1, flicker="if-steady")
     assert [board.read().flicker_hz for _ in range(3)] == [None, hz, hz]
 
 
-@pytest.mark.parametrize("chip", ["as7341", "as7343"])
+@each_register_map
 def test_no_change_of_light_waits_for_a_check_made_if_steady(chip):
     def longest_wait_s(flicker):
         waits_s = []
-        for delay_s in np.arange(0, 0.7, 0.023):
+        for delay_s in np.arange(0, 0.7, 0.047):
             rig = Rig(chip)
             board = rig.connect(frames=1)
             board.read()

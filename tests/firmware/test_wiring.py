@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.sim.rig import Rig, both_chips
+from tests.sim.rig import Rig, every_chip
 from whitepoint.device.board import Board
 from whitepoint.device.errors import NoSensorError
 from whitepoint.errors import InputError
@@ -69,7 +69,7 @@ def test_without_a_sensor_no_pin_is_driven_and_the_message_says_what_to_do(proce
     assert rig.board.driven_pins == []
 
 
-@both_chips
+@every_chip
 @pytest.mark.parametrize("clocks", [1, 5, 9])
 def test_a_bus_that_is_stuck_at_boot_is_clocked_free(chip, clocks):
     rig = Rig(chip)

@@ -59,7 +59,7 @@ def start_micropython(tmp_path_factory):
     """Starts MicroPython's unix port behind a pty, as a board that has the given files."""
     with ExitStack() as boards:
 
-        def start(files, scene=None):
+        def start(files, setup=None):
             program = os.environ.get("WHITEPOINT_MICROPYTHON") or shutil.which("micropython")
             if not program or os.name != "posix":
                 unavailable("micropython is not on PATH or in WHITEPOINT_MICROPYTHON")
@@ -69,7 +69,7 @@ def start_micropython(tmp_path_factory):
             for name, content in files.items():
                 (root / name).parent.mkdir(parents=True, exist_ok=True)
                 (root / name).write_bytes(content)
-            return boards.enter_context(UnixBoard(program, root, scene or VirtualSetup("as7343")))
+            return boards.enter_context(UnixBoard(program, root, setup or VirtualSetup("as7343")))
 
         yield start
 

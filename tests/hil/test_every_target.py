@@ -55,7 +55,7 @@ def test_ranging_spans_twilight_to_sunlight(rig):
     for lux in (100_000, 20, 3000):
         reading = rig.see(daylight(lux))
         assert reading.flags == ()
-        assert reading.basic_counts == pytest.approx(rig.scene.response @ daylight(lux), rel=0.02)
+        assert reading.basic_counts == pytest.approx(rig.setup.response @ daylight(lux), rel=0.02)
 
 
 def test_darkness_and_glare_give_no_numbers(rig):
@@ -69,7 +69,7 @@ def test_darkness_and_glare_give_no_numbers(rig):
 
 def test_flicker_is_measured(rig):
     rig.board.configure(frames=1, flicker=True)
-    rig.scene.shine(rig.stage.bus.chip, [rig.scene.lamp(daylight(1000), 120)])
+    rig.setup.shine(rig.stage.bus.chip, [rig.setup.lamp(daylight(1000), 120)])
     reading = rig.board.read()
     assert (reading.flicker_hz, reading.flicker_percent) == pytest.approx((120, 30), abs=2)
     rig.board.configure(flicker=False)

@@ -79,7 +79,7 @@ def assert_refused(result, *words):
 @pytest.fixture
 def board(start_micropython):
     unix = start_micropython(OLD_PROGRAM | SETTINGS | OTHER_FILES)
-    unix.set_irradiance(unix.scene.irradiance())
+    unix.set_irradiance(unix.setup.irradiance())
     return unix
 
 

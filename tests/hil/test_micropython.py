@@ -48,7 +48,7 @@ def test_firmware_compiles_with_mpy_cross_and_runs_compiled(start_micropython, t
 @pytest.mark.parametrize("mishap", ["power cut", "Ctrl-C"])
 def test_stream_outlasts(start_micropython, mishap):
     unix = start_micropython(firmware_files())
-    unix.set_irradiance(unix.scene.irradiance())
+    unix.set_irradiance(unix.setup.irradiance())
     with open_board(unix.port, timeout_s=10) as board:
         board.configure(frames=1, gain=64)
         with closing(board.stream(patience_s=120)) as stream:
@@ -78,7 +78,7 @@ def test_replay_on_a_board_without_the_firmware(start_micropython, run_cli):
 
 def test_flicker_fits_the_heap_reading_after_reading(start_micropython):
     unix = start_micropython(firmware_files(), VirtualSetup("as7341", flicker=300, clock="fast"))
-    unix.set_irradiance(unix.scene.irradiance())
+    unix.set_irradiance(unix.setup.irradiance())
     with open_board(unix.port, timeout_s=60) as board:
         board.configure(frames=1, flicker=True)
         readings = list(islice(board.stream(patience_s=0, max_age_s=600), 30))

@@ -30,7 +30,7 @@ OTHER = Quirks(
 def test_probe_reports_the_quirks(start_micropython, chip, quirks):
     unix = start_micropython(firmware_files(), VirtualSetup(chip, lux=5000, clock="fast"))
     unix.bus.chip.quirks = quirks
-    unix.set_irradiance(unix.scene.irradiance())
+    unix.set_irradiance(unix.setup.irradiance())
     with Repl(unix.port) as prompt:
         found = dict(line.split(" = ") for line in prompt.run(PROBE.read_text()).splitlines())
 

@@ -3,13 +3,14 @@
 import numpy as np
 import pytest
 
-from whitepoint.chips import CHANNELS
+from whitepoint.chips import CHANNELS, CHIPS
 from whitepoint.device.board import Board
 from whitepoint.device.protocol import parse_line
 from whitepoint.sim.virtual.port import VirtualPort
 from whitepoint.spectra.grid import WAVELENGTHS_NM
 
-both_chips = pytest.mark.parametrize("chip", CHANNELS)
+every_chip = pytest.mark.parametrize("chip", CHANNELS)
+each_register_map = pytest.mark.parametrize("chip", sorted({chip.register_map for chip in CHIPS.values()}))
 MS = 50.04
 
 

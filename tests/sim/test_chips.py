@@ -4,7 +4,7 @@ import struct
 
 import pytest
 
-from tests.sim.rig import MS, Rig, both_chips
+from tests.sim.rig import MS, Rig, every_chip
 from whitepoint.sim.emulators.chip import ChipMisuse
 from whitepoint.sim.quirks import Quirks
 
@@ -55,7 +55,7 @@ def test_misuse_is_an_error_or_else_listed(chip, transfers, complaint):
     assert complaint in lenient.chip.misuses[0]
 
 
-@both_chips
+@every_chip
 def test_only_its_own_address_is_acknowledged_and_not_just_after_power_up(chip):
     rig = Rig(chip)
     address = 0x59 if chip == "tcs3448" else 0x39

@@ -51,7 +51,7 @@ def test_a_fault_on_the_way_shows_in_the_agreement():
 def test_error_is_the_angle_that_colour_science_gives(replay, tmp_path):
     names = ["A", "FL2", "LED-B3"]
     path = table(tmp_path / "lamps.csv", {name: 1e-3 * visible(name) for name in names})
-    camera = colour.MSDS_CAMERA_SENSITIVITIES["Nikon 5100 (NPL)"].values
+    camera = colour.MSDS_CAMERA_SENSITIVITIES["Nikon 5100 (NPL)"].values * [0.6, 1, 0.9]
     curves = table(tmp_path / "camera.csv", dict(zip("RGB", camera.T, strict=True)))
     rows = replay(path, "--port", "sim://as7341", "--mode", "incident", "--camera", curves)
     assert [(row["name"], row["mode"], row["simulated"]) for row in rows] == [

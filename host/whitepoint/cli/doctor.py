@@ -6,7 +6,7 @@ from dataclasses import asdict
 import click
 
 from whitepoint.cli import board_options, options
-from whitepoint.doctor import Finding, Verdict, examine
+from whitepoint.doctor import CheckResult, Verdict, examine
 from whitepoint.textio.output import RowWriter, terminal_text
 
 _COLOURS = {Verdict.OK: "green", Verdict.WARNING: "yellow", Verdict.FAILED: "red", Verdict.SKIPPED: None}
@@ -31,7 +31,7 @@ def command(port: str | None, style: str) -> int:
     return int(failed)
 
 
-def _print(finding: Finding) -> None:
+def _print(finding: CheckResult) -> None:
     verdict = click.style(f"{finding.verdict:<9}", fg=_COLOURS[finding.verdict])
     click.echo(f"{verdict}{finding.check:<13}{terminal_text(finding.detail)}".rstrip())
     if finding.remedy:

@@ -61,7 +61,7 @@ def command(
             reading = board.read()
         except DeviceError as error:
             raise DeviceError(f"the firmware is installed, but {error}") from None
-        _say(f"Firmware {board.identity.firmware} is running at {board.port.name}")
+        _say(f"Firmware {board.identity.firmware} is running at {board.name}")
         _say(
             "{}{} on SDA {}, SCL {}".format(
                 "Simulated " * reading.simulated, reading.chip.upper(), *board.identity.pins

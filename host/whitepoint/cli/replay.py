@@ -75,7 +75,7 @@ def command(
     style: str,
     report: Path | None,
     force: bool,
-    **scene: Any,
+    **choices: Any,
 ) -> None:
     """Play light through an emulated chip, the firmware, the serial link and the model, and score the result.
 
@@ -90,26 +90,26 @@ def command(
 
         check_new(report, force)
     readings = (
-        read_readings(spectra[0], chip=scene["chip"])
+        read_readings(spectra[0], chip=choices["chip"])
         if len(spectra) == 1 and is_recording(spectra[0])
         else None
     )
     header = readings.recording if readings else None
     play: Callable[..., Replay]
     if readings and header:
-        if scene["lux"] is not None or scene["scene"]:
+        if choices["lux"] is not None or choices["scene"]:
             raise InputError("a recording has its own level and scene; leave out --lux and --scene")
         play = partial(replay_recording, recorded=readings.whole(), reference=reference)
-        if scene["noise"] is None and "noise=" not in (port or ""):
-            scene["noise"] = 0  # the recording has its own
+        if choices["noise"] is None and "noise=" not in (port or ""):
+            choices["noise"] = 0  # the recording has its own
         mode = mode or (None if model else header.mode)
     elif reference:
         raise InputError("--reference is for a recording; spectra are scored against themselves")
     else:
         play = partial(replay_spectra, spectra=spectra_from(spectra))
 
-    with Rig.open(port, default_chip=header.chip if header else DEFAULT_CHIP, **scene) as rig:
-        if header and header.chip != rig.scene.chip:
+    with Rig.open(port, default_chip=header.chip if header else DEFAULT_CHIP, **choices) as rig:
+        if header and header.chip != rig.setup.chip:
             raise InputError(
                 f"{spectra[0]} was recorded with the {header.chip.upper()}; use sim://{header.chip}"
             )

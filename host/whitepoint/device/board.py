@@ -24,7 +24,7 @@ from whitepoint.device.link import Arrival, ClosedError, Link
 from whitepoint.device.ports import Port, SerialPort
 from whitepoint.device.protocol import parse_bursts, parse_reading
 from whitepoint.device.reading import FLICKER_TROUBLES, Reading
-from whitepoint.device.run import Run
+from whitepoint.device.run import BoardRun
 from whitepoint.device.source import DEFAULT_TIMEOUT_S, Source
 from whitepoint.errors import DeviceError
 
@@ -40,7 +40,7 @@ class Board(Source):
         """Take over an open port, and confirm by handshake that our firmware is there."""
         self.port = port
         self._link = Link(port, timeout_s)
-        self._run: Run | None = None  # what the board is measuring for us
+        self._run: BoardRun | None = None  # what the board is measuring for us
         self._clock = BoardClock()
         self._interrupted = False  # a fault has been raised since the last reading
         self._unconfirmed = False  # after a fault, another board may have taken the port
@@ -114,7 +114,7 @@ class Board(Source):
 
     def _readings(self, verb: str, patience_s: float, max_age_s: float) -> Generator[Reading, None, None]:
         streaming = verb == "start"
-        run: Run | None = None
+        run: BoardRun | None = None
         succession: Succession = "resumed" if self._interrupted else "first"
         failing_since_s, failures = 0.0, 0
         try:
@@ -126,7 +126,7 @@ class Board(Source):
                             self._confirm_same_board()
                         elif run is not None:  # `configure` or `read` took the board from this stream
                             succession = "first"
-                        run = self._run = Run(self._link, verb, self.settings.fields(self.chip))
+                        run = self._run = BoardRun(self._link, verb, self.settings.fields(self.chip))
                     reading = self._reading(run.next_reading(max_age_s), run.samples, succession)
                 except (ConnectionLostError, NoAnswerError, NoSensorError) as error:
                     if not failures:

@@ -17,7 +17,7 @@ _SENSOR_FAULTS = {
 }
 
 
-class Run:
+class BoardRun:
     def __init__(self, link: Link, verb: str, settings: Mapping[str, object]) -> None:
         self._link = link
         self._tag = link.request(verb, settings)["tag"]

@@ -12,7 +12,7 @@ MAX_INTEGRATION_MS = 5000
 
 
 @dataclass(frozen=True)
-class Settings:
+class ReadingSettings:
     frames: int = DEFAULT_FRAMES  # averaged into each reading
     gain: float | None = None  # None is automatic
     integration_ms: float | None = None  # None is automatic: 50 ms, and up to 400 ms in dim light

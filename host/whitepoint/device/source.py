@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 
 from whitepoint.arrays import Floats
 from whitepoint.device.reading import Reading
-from whitepoint.device.settings import Settings
+from whitepoint.device.settings import ReadingSettings
 from whitepoint.errors import InputError
 
 log = logging.getLogger("whitepoint")
@@ -35,7 +35,7 @@ class SimulatedLight(NamedTuple):
 class Source(ABC):
     """Gives readings to one thread at a time. Any thread may call `close`, which ends a stream."""
 
-    settings = Settings()
+    settings = ReadingSettings()
 
     @classmethod
     @abstractmethod

@@ -60,7 +60,7 @@ class _FlashWithId(RPSSI):
 class EmulatedPico:
     """Its clock never runs ahead of the real one. While the processor is busy it falls far behind."""
 
-    def __init__(self, image: Path, scene: VirtualSetup) -> None:
+    def __init__(self, image: Path, setup: VirtualSetup) -> None:
         read_image(image).require_processor("rp2040")
         self.terminal = Terminal()
         self._device = BaseDevice(board=BoardSpec(image=image))
@@ -68,7 +68,7 @@ class EmulatedPico:
         self._input = bytearray()
         self._awaited: tuple[int, int] | None = None  # the USB endpoint that wants input, and how much
         self._attach_usb()
-        self._attach_sensor(scene)
+        self._attach_sensor(setup)
         self._mcu.ssi = self._mcu.peripherals[_SSI_PAGE] = _FlashWithId(self._mcu)
         self._mcu.core.pc = FLASH_START_ADDRESS
 
@@ -111,9 +111,9 @@ class EmulatedPico:
             self._mcu.usb_ctrl.endpoint_read_done(endpoint, self._input[:size])
             del self._input[:size]
 
-    def _attach_sensor(self, scene: VirtualSetup) -> None:
-        chip = scene.emulator(lambda: self._simulator.clock.nanos / 1e9)
-        scene.shine(chip, [scene.lamp(scene.irradiance())])
+    def _attach_sensor(self, setup: VirtualSetup) -> None:
+        chip = setup.emulator(lambda: self._simulator.clock.nanos / 1e9)
+        setup.shine(chip, [setup.lamp(setup.irradiance())])
         i2c = self._mcu.i2c[0]
 
         def on_write(value: int) -> None:

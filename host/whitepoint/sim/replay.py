@@ -82,7 +82,7 @@ def replay_spectra(
     """Each light, in any units on the grid, falls on the rig's surface and reaches the sensor at its lux."""
     lights = np.array(list(spectra.values()))
     with np.errstate(all="ignore"):  # a spectrum without visible power is played as darkness
-        irradiances = at_lux(lights * surface_reflectance(rig.scene.scene), rig.scene.lux)
+        irradiances = at_lux(lights * surface_reflectance(rig.setup.scene), rig.setup.lux)
     irradiances = np.nan_to_num(irradiances, posinf=0)
     readings = [rig.see(irradiance) for irradiance in progress(list(irradiances))]
     exposure = np.array([reading.exposure for reading in readings], float)
@@ -93,7 +93,7 @@ def replay_spectra(
             exposure=exposure,
             trouble=[reading.trouble or "ok" for reading in readings],
         ),
-        estimator.estimate(irradiances @ rig.scene.response.T, exposure=exposure),
+        estimator.estimate(irradiances @ rig.setup.response.T, exposure=exposure),
         _as_known(lights, estimator),
         camera,
     )

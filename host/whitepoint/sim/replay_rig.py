@@ -22,18 +22,18 @@ DEFAULT_CHIP = "as7343"
 RELAY_TIMEOUT_S = 60.0
 
 
-class Stage(Protocol):
+class SensorStage(Protocol):
     """Whatever holds the emulated sensor."""
 
-    scene: VirtualSetup
+    setup: VirtualSetup
     bus: Bus
 
     def set_irradiance(self, irradiance: Floats) -> None: ...
 
 
 class Rig:
-    def __init__(self, board: Board, stage: Stage) -> None:
-        self.board, self.stage, self.scene = board, stage, stage.scene
+    def __init__(self, board: Board, stage: SensorStage) -> None:
+        self.board, self.stage, self.setup = board, stage, stage.setup
 
     @classmethod
     def open(cls, port: str | None = None, default_chip: str = DEFAULT_CHIP, **changes: Any) -> Self:
@@ -46,10 +46,10 @@ class Rig:
 
             relay = RelayPort(port, replace(VirtualSetup(default_chip), **changes))
             return cls(Board(relay, timeout_s=RELAY_TIMEOUT_S), relay)
-        scene = VirtualSetup.from_url(port) if port else VirtualSetup(default_chip)
-        if scene.light != VirtualSetup.light:
+        setup = VirtualSetup.from_url(port) if port else VirtualSetup(default_chip)
+        if setup.light != VirtualSetup.light:
             raise InputError(f"replay brings its own light; remove light= from {port}")
-        virtual = VirtualPort(_url(replace(scene, **changes, clock="fast")), np.zeros(len(WAVELENGTHS_NM)))
+        virtual = VirtualPort(_url(replace(setup, **changes, clock="fast")), np.zeros(len(WAVELENGTHS_NM)))
         return cls(Board(virtual), virtual)
 
     @property
@@ -64,7 +64,7 @@ class Rig:
     def see_counts(self, basic_counts: Floats) -> Reading:
         """A reading of the light that gives the channels these basic counts."""
         levels = basic_counts.clip(0).tolist()
-        self.stage.bus.chip.shine(dict(zip(CHANNELS[self.scene.chip], levels, strict=True)))
+        self.stage.bus.chip.shine(dict(zip(CHANNELS[self.setup.chip], levels, strict=True)))
         return self.board.read()
 
     def __enter__(self) -> Self:
@@ -74,7 +74,7 @@ class Rig:
         self.board.close()
 
 
-def _url(scene: VirtualSetup) -> str:
-    changed = [field.name for field in fields(scene)[1:] if getattr(scene, field.name) != field.default]
-    options = "&".join(f"{name}={quote(str(getattr(scene, name)))}" for name in changed)
-    return f"{SCHEME}{scene.chip}?{options}"
+def _url(setup: VirtualSetup) -> str:
+    changed = [field.name for field in fields(setup)[1:] if getattr(setup, field.name) != field.default]
+    options = "&".join(f"{name}={quote(str(getattr(setup, name)))}" for name in changed)
+    return f"{SCHEME}{setup.chip}?{options}"

@@ -22,9 +22,9 @@ class RelayPort(SerialPort):
 
     simulated = True
 
-    def __init__(self, name: str, scene: VirtualSetup) -> None:
-        self.scene = scene
-        self._chip = RemoteChip(scene)
+    def __init__(self, name: str, setup: VirtualSetup) -> None:
+        self.setup = setup
+        self._chip = RemoteChip(setup)
         self.bus = self._chip.bus
         self._lines = LineSplitter()
         # Without a soft reset the firmware's modules stay loaded. Closing the port could reset an ESP32.
@@ -40,7 +40,7 @@ class RelayPort(SerialPort):
         super().__init__(name, lambda _: repl.hand_over())
 
     def set_irradiance(self, irradiance: Floats) -> None:
-        self.scene.shine(self.bus.chip, [self.scene.lamp(irradiance)])
+        self.setup.shine(self.bus.chip, [self.setup.lamp(irradiance)])
 
     def read(self, wait: bool) -> bytes:
         """The firmware's own lines."""

@@ -6,11 +6,11 @@ from whitepoint.sim.virtual.setup import VirtualSetup
 
 
 class RemoteChip:
-    def __init__(self, scene: VirtualSetup) -> None:
+    def __init__(self, setup: VirtualSetup) -> None:
         self._clock = VirtualClock()
         self._ticks_ms: int | None = None
         self._board_s = 0.0
-        self.bus = Bus(scene.emulator(self._clock), self._clock)
+        self.bus = Bus(setup.emulator(self._clock), self._clock)
 
     def transfer(self, ticks_ms: int, address: int, written: bytes, count: int) -> bytes:
         """One transfer, begun when the board's wrapping clock showed `ticks_ms`. It may raise OSError."""

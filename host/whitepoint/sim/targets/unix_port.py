@@ -70,15 +70,15 @@ class _Interpreter:
 class UnixBoard:
     """Serves `port` from a thread, with the folder `root` as the board's files.
 
-    It adds what the unix port lacks: Ctrl-C, and soft and hard resets. With `scene.clock` "fast", the
+    It adds what the unix port lacks: Ctrl-C, and soft and hard resets. With `setup.clock` "fast", the
     firmware's waits take no real time.
     """
 
-    def __init__(self, program: str, root: Path, scene: VirtualSetup) -> None:
-        self.scene, self.root = scene, root
+    def __init__(self, program: str, root: Path, setup: VirtualSetup) -> None:
+        self.setup, self.root = setup, root
         self.on_bootloader: Callable[[], None] = lambda: None  # what happens before it boots again
         self._program = program
-        self._chip = RemoteChip(scene)
+        self._chip = RemoteChip(setup)
         self.bus = self._chip.bus
         self._terminal = Terminal()
         self.port = self._terminal.name
@@ -90,7 +90,7 @@ class UnixBoard:
 
     def set_irradiance(self, irradiance: Floats) -> None:
         with self._lock:
-            self.scene.shine(self.bus.chip, [self.scene.lamp(irradiance)])
+            self.setup.shine(self.bus.chip, [self.setup.lamp(irradiance)])
 
     def cut_power(self) -> None:
         """Kill the interpreter in the middle of whatever it is doing, and boot again."""
@@ -110,7 +110,7 @@ class UnixBoard:
         self.close()
 
     def _start(self, into_raw_prompt: bool, run_main: bool = True) -> None:
-        fast = self.scene.clock == "fast"
+        fast = self.setup.clock == "fast"
         self._interpreter = _Interpreter(self._program, self.root, fast, run_main and not into_raw_prompt)
         self._input = b""
         self._recent_output = b""

@@ -24,32 +24,32 @@ class VirtualPort:
     def __init__(self, url: str, irradiance: Floats | None = None) -> None:
         """`irradiance`, in W/m²/nm on the grid, takes the place of the URL's light, scene and lux."""
         self.name = url
-        self.scene = VirtualSetup.from_url(url)
+        self.setup = VirtualSetup.from_url(url)
         self.clock = VirtualClock()
-        self.bus = Bus(self.scene.emulator(self.clock), self.clock)
+        self.bus = Bus(self.setup.emulator(self.clock), self.clock)
         # One id for each sensor unit, so that a stored calibration finds its own.
-        unique_id = hashlib.sha256(f"{self.scene.chip} {self.scene.unit}".encode()).digest()[:8]
+        unique_id = hashlib.sha256(f"{self.setup.chip} {self.setup.unit}".encode()).digest()[:8]
         self.board = VirtualBoard(self.bus, self.clock, unique_id)
-        self._real_time = self.scene.clock == "real"
+        self._real_time = self.setup.clock == "real"
         self.skips_waits = False  # on the real clock, the board's time jumps where a read would sleep
         self._lock = threading.Lock()
         self._plugged = self._open = True
         self._zero_s, self._wall_zero_s = time.monotonic(), time.time()
-        self.set_irradiance(self.scene.irradiance() if irradiance is None else irradiance)
-        self.asked_light: SimulatedLight | None = self.scene.asked_light if irradiance is None else None
+        self.set_irradiance(self.setup.irradiance() if irradiance is None else irradiance)
+        self.asked_light: SimulatedLight | None = self.setup.asked_light if irradiance is None else None
 
     def set_irradiance(
         self, irradiance: Floats, flicker_hz: float | None = None, flicker_percent: float | None = None
     ) -> None:
         """Change the light from this instant, even in the middle of a frame. The ripple stays the URL's."""
-        self.set_lamps([self.scene.lamp(irradiance, flicker_hz, flicker_percent)])
+        self.set_lamps([self.setup.lamp(irradiance, flicker_hz, flicker_percent)])
 
     def set_lamps(self, lamps: Sequence[Lamp]) -> None:
         """Change to several lamps at once, each with its own ripple."""
         with self._lock:
             self._catch_up()
             self.asked_light = None
-            self.scene.shine(self.bus.chip, lamps)
+            self.setup.shine(self.bus.chip, lamps)
 
     def unplug(self) -> None:
         """Pull the USB cable, which also cuts the power."""
