@@ -135,6 +135,7 @@ def test_reference_calibration_recording_and_export(live_page):
 
     page.click("#record")
     expect(page.locator("#record")).to_contain_text(re.compile(r"Stop \([1-9]"))
+    expect(page.locator("#ours-caption")).to_have_text("From the sensor alone")
     page.click("[value=incident]")
     expect(page.locator("#message")).to_contain_text("Stop the recording first")
     expect(page.locator("[value=scene]")).to_be_checked()

@@ -72,7 +72,7 @@ def test_it_says_why_it_cannot_correct(start_instrument):
         found = client.post(
             "/api/cast", json={"width": small.shape[1], "pixels": small.ravel().tolist()}
         ).json
-        assert (found["basis"], found["matrix"]) == (obstacle, None)
+        assert (found["obstacle"], found["matrix"]) == (obstacle, None)
     for bad in ({}, {"width": 2, "pixels": [1]}, {"width": 1, "pixels": [1, 1, 1], "grey": {"rgb": [0, 1]}}):
         assert client.post("/api/cast", json=bad).status_code == 400
 

@@ -134,6 +134,7 @@ def _webcam(instrument: Instrument) -> Blueprint:
         correction = found.correction()
         return {
             "basis": found.basis,
+            "obstacle": found.obstacle,
             "matrix": None if correction is None else correction.tolist(),
             "white": light and light.white_point(TYPICAL_CAMERA),
             "estimator": [estimator.mode, estimator.calibration and estimator.calibration.created],

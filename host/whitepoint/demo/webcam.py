@@ -64,8 +64,9 @@ class Frame:
 
 @dataclass(frozen=True)
 class Cast:
-    basis: str  # what it was found from, or why it was not; the page has words for each
+    basis: str  # what it was found from: "grey", "sensor", "picture", "both" or "none"
     balanced_grey: Floats | None = None  # grey's colour before the webcam's colour matrix
+    obstacle: str = ""  # why the sensor, or everything, was of no use; the page has words for each
 
     def correction(self) -> Floats | None:
         """The matrix, in linear sRGB, that makes that grey neutral and leaves it as bright."""
@@ -81,10 +82,10 @@ def find_cast(frame: Frame, light: Light | None, estimator: Estimator, use: str)
     if frame.grey and (cast := _from_grey(frame.grey, light)):
         return cast
     if not frame.pixels.mean((0, 1)) @ LUMINANCE > _DARKEST:
-        return Cast("dark")
+        return Cast("none", obstacle="dark")
     balanced = _before_matrix(frame.pixels)
     usable = balanced * (frame.pixels.max(-1, keepdims=True) < _CLIPPED)
-    gains, obstacle = None, "featureless" if use == "picture" else "no_reading"
+    gains, obstacle = None, "" if use == "picture" else "no_reading"
     if light and use != "picture":
         gains, obstacle = _gains(balanced, frame.locked_k, light, estimator)
     if light and gains is not None:
@@ -96,8 +97,8 @@ def find_cast(frame: Frame, light: Light | None, estimator: Estimator, use: str)
                 gains = gains * _white(joined) / _white(light)
         return cast
     if use != "sensor" and (alone := from_picture(usable * daylight_white(), TYPICAL_CAMERA)).xy:
-        return Cast("picture", _white(alone) / daylight_white())
-    return Cast(obstacle)
+        return Cast("picture", _white(alone) / daylight_white(), obstacle)
+    return Cast("none", obstacle=obstacle or "featureless")
 
 
 def _from_grey(grey: Grey, light: Light | None) -> Cast | None:

@@ -14,8 +14,10 @@ byId("message").querySelector("button").onclick = () => announce("");
 
 onSingleClick("record", reportingErrors(async () => {
   if (!shown || !settled(shown)) return; // the button does not yet show the last click's effect
+  const losesPicture = shown.studio && shown.use !== "sensor";
   const { saved } = await change(shown.recorded === null ? "POST" : "DELETE", "recording");
-  announce(saved ?? "", { download: true });
+  if (saved) announce(saved, { download: true });
+  else announce(losesPicture ? "A recording holds no pictures, so the sensor alone is used until it stops." : "");
 }));
 
 export function showControls(state) {

@@ -13,13 +13,12 @@ const EASING_MS = 250; // a reading is up to this much older than the frame that
 const GREY_PATCH = 9; // pixels across, to average the noise away
 const USABLE_GREY = [0.002, 0.97]; // linear; neither lost in rounding nor clipped
 
-const CLICK = "click something grey in a picture";
 const OBSTACLES = {
   dark: "the picture is too dark",
-  featureless: `the picture alone shows too little; ${CLICK}`,
-  incident: `this webcam's balance is unknown, and the sensor does not face its scene; choose Scene, or ${CLICK}`,
-  no_reading: `the sensor has no estimate; ${CLICK}`,
-  other_scene: `the sensor and the webcam see different scenes; point them the same way, or ${CLICK}`,
+  featureless: "the picture alone shows too little",
+  incident: "the webcam's balance is unknown, and in incident mode the sensor does not face its scene",
+  no_reading: "the sensor has no estimate",
+  other_scene: "the sensor and the webcam seem to see different scenes",
   no_answer: "whitepoint does not answer",
 };
 
@@ -60,16 +59,18 @@ export function startWebcam() {
     byId("webcam-grey").hidden = !webcam;
     byId("webcam-forget").hidden = !(webcam && storedGrey());
     for (const name of VIEWS) byId(name).classList.toggle("blank", !webcam);
-    showBasis(webcam && cast.matrix ? cast.basis : "none");
+    showBasis(cast.basis ?? "none");
   }
 
   function advice() {
-    if (!cast.matrix) return `Not correcting: ${OBSTACLES[cast.basis]}.`;
+    const obstacle = OBSTACLES[cast.obstacle];
+    const click = ["dark", "no_answer"].includes(cast.obstacle) ? "" : " To remove a cast, click something grey in a picture.";
+    if (!cast.matrix) return `Not correcting: ${obstacle}.${click}`;
     const lock = webcam.lockedK ? `is locked at ${webcam.lockedK} K` : webcam.balance ? "is frozen" : "cannot be locked";
-    const grey = cast.basis === "grey" ? "The grey that you clicked sets the correction."
-      : storedGrey() ? "The light has changed since you clicked a grey, so that is set aside."
-      : `If a cast remains, ${CLICK}.`;
-    return `Correcting. The webcam's balance ${lock}. ${grey}`;
+    const grey = cast.basis === "grey" ? " The grey that you clicked sets the correction."
+      : storedGrey() ? " The light has changed since you clicked a grey, so that is set aside."
+      : " If a cast remains, click something grey in a picture.";
+    return `Correcting${obstacle ? ` without the sensor: ${obstacle}` : ""}. The webcam's balance ${lock}.${grey}`;
   }
 
   const findCast = newestOnly(async () => {
@@ -78,7 +79,7 @@ export function startWebcam() {
     const grey = stored && { ...stored, follows: Boolean(webcam.balance) && stored.conditions === conditions() };
     const found = serving && (await send("POST", "cast", { ...thumbnail(frame), locked_k: webcam.lockedK, grey }).catch(() => null));
     if (asked !== webcam) return;
-    cast = found || { basis: "no_answer" };
+    cast = found || { obstacle: "no_answer" };
     explain(advice());
   });
 
