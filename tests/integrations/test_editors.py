@@ -79,8 +79,9 @@ def chroma(rgb, picture):
 
 
 def charts_chroma(picture):
+    """Of the white patch and the third grey. The darker ones are greener already in the raw values."""
     rows, columns, _ = picture.shape
-    y, across = round(0.799 * rows), np.round(np.array([0.405, 0.532, 0.595]) * columns).astype(int)
+    y, across = round(0.799 * rows), np.round(np.array([0.405, 0.532]) * columns).astype(int)
     return chroma([picture[y - 6 : y + 6, x - 6 : x + 6].mean((0, 1)) for x in across], picture)
 
 
