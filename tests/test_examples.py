@@ -2,9 +2,12 @@ import runpy
 import sys
 from pathlib import Path
 
+import cv2
+import numpy as np
 import pytest
 
 from tests.fixtures import pi_stand_in
+from tests.fixtures.footage import GREY, Patchwork
 from tests.fixtures.raw_files import write_raw
 from tests.fixtures.recordings import write_recording
 
@@ -34,6 +37,19 @@ def test_pi_camera(run_example, monkeypatch):
     assert 1 < red < 1.7 < 2.5 < blue  # the tuning has 1.34 and 3.11 at 2964 K
     names["picam2"].capture_metadata()
     assert names["picam2"].automatic
+
+
+def test_opencv_video(run_example, tmp_path):
+    frame = Patchwork("A").finished(Patchwork("D65").white)
+    writer = cv2.VideoWriter(str(tmp_path / "warm.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 30, (64, 64))
+    for _ in range(20):
+        writer.write(frame)
+    writer.release()
+    names, printed = run_example("opencv_video.py", "warm.avi", "neutral.avi", "sim://as7343?light=A")
+    assert printed.startswith("20 frames; <Light ok") and "simulated" in printed
+    assert names["balancer"].light.cct_k == pytest.approx(2856, rel=0.2)
+    _, balanced = cv2.VideoCapture("neutral.avi").read()
+    assert np.ptp(balanced[GREY].mean((0, 1))) < np.ptp(frame[GREY].mean((0, 1))) / 4
 
 
 def test_photo_shoot(run_example, tmp_path):

@@ -88,6 +88,18 @@ def test_sensitivities_replace_the_tuning(picam2):
     assert frame_gains(picam2) == pytest.approx(light.gains(camera)[::2])
 
 
+def test_the_lights_matrix_is_set_where_libcamera_takes_one(picam2):
+    camera, light = Camera("any", default_sensitivities()), given_light("FL2")
+    with PiWhiteBalance(picam2, camera) as balance:
+        balance.apply(light)
+        sent = picam2.capture_metadata()["ColourCorrectionMatrix"]
+        assert sent == pytest.approx(light.colour_matrix(camera).ravel())
+    assert picam2.capture_metadata()["ColourCorrectionMatrix"] is None
+    del picam2.camera_controls["ColourCorrectionMatrix"]
+    PiWhiteBalance(picam2, camera).apply(light)
+    assert frame_gains(picam2) == pytest.approx(light.gains(camera)[::2])
+
+
 def test_the_last_good_gains_are_held(picam2):
     balance, good = PiWhiteBalance(picam2), given_light("4640K")
     balance.apply(Light(good.model_info, Status.DARK))
@@ -137,7 +149,7 @@ def wait_until(condition):
         time.sleep(0.01)
 
 
-def test_follow_tracks_a_virtual_board_through_a_pulled_cable(picam2, monkeypatch, caplog):
+def test_follow_tracks_a_virtual_board_through_a_pulled_cable(picam2, caplog):
     with whitepoint.connect("sim://as7343?light=A", frames=1) as sensor:
         port = sensor.board.port
         with follow(picam2, sensor, smoothing_s=0):
@@ -150,6 +162,5 @@ def test_follow_tracks_a_virtual_board_through_a_pulled_cable(picam2, monkeypatc
             wait_until(lambda: frame_gains(picam2)[1] < 1.8)
             assert not picam2.automatic
             port.unplug()
-            monkeypatch.setattr(picamera, "LONGEST_READING_S", 0.1)
         picam2.capture_metadata()
         assert picam2.automatic
