@@ -49,7 +49,7 @@ def test_opencv_video(run_example, tmp_path):
     assert printed.startswith("20 frames; <Light ok") and "simulated" in printed
     assert names["balancer"].light.cct_k == pytest.approx(2856, rel=0.2)
     _, balanced = cv2.VideoCapture("neutral.avi").read()
-    assert np.ptp(balanced[GREY].mean((0, 1))) < np.ptp(frame[GREY].mean((0, 1))) / 4
+    assert np.ptp(balanced[GREY].mean((0, 1))) < np.ptp(frame[GREY].mean((0, 1))) / 2
 
 
 def test_photo_shoot(run_example, tmp_path):

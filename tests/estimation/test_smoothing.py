@@ -34,13 +34,13 @@ def tracked(estimator, singles):
 
 
 @pytest.mark.parametrize("mode", MODES)
-@pytest.mark.parametrize("readings", [1, 10, 60])
+@pytest.mark.parametrize("readings", [1, 10, 40])
 @pytest.mark.parametrize(
     ("before", "after"), [("D65", "A"), ("A", "FL2"), ("LED-B1", "LED-B4"), ("FL11", "D50")]
 )
 def test_with_the_view_held_a_switch_or_a_fade_is_followed(chip, counts_of, mode, readings, before, after):
     estimator = Estimator.load(chip, mode)
-    share = (np.arange(-15, readings + 15)[:, None] / readings).clip(0, 1)
+    share = (np.arange(-24, readings + 16)[:, None] / readings).clip(0, 1)
     counts = (1 - share) * counts_of(before) + share * counts_of(after)
     last = tracked(estimator, estimator.estimate(noisy(counts)))[-1]
     single = estimator.estimate(counts[-1])
@@ -75,6 +75,12 @@ def test_a_held_view_earns_no_confidence_and_what_a_pan_earns_is_kept_at_rest(ch
     fused = tracked(estimator, [*pan, *[pan[11]] * 60])
     assert fused[-1].uncertainty_deg < 0.9 * pan.uncertainty_deg.mean()
     assert angle_deg(*whites([fused[11], fused[-1]])) < 0.5
+
+
+def test_views_that_are_each_held_for_seconds_add_up(chip, pools):
+    estimator, views = Estimator.load(chip), np.repeat(0.5 + 0.5 * pools[1][:10], 15, axis=0)
+    singles = estimator.estimate(noisy(0.02 * Patchwork("LED-B3").lamp * views @ nominal_response(chip).T))
+    assert whites(tracked(estimator, singles)[75:]).std(0).sum() < 0.6 * whites(singles[75:]).std(0).sum()
 
 
 def test_noise_is_averaged_and_trouble_passes_through(chip, counts_of):

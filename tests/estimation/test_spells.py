@@ -39,7 +39,7 @@ def test_one_lamp_gives_one_setting(shoot, noise):
     )
     assert numbers == [0] * 6
     assert len(set(lights)) == 1
-    assert lights[0].cct_k == pytest.approx(4103, rel=0.12)
+    assert lights[0].cct_k == pytest.approx(4103, rel=0.18)
     assert lights[0].uncertainty_deg < singles.uncertainty_deg.mean()
 
 

@@ -26,11 +26,13 @@ _MOVE_CHANCE, _CHANGE_CHANCE = 0.0006, 0.002
 # Pans and fades go on: this much of a recent move's or fade's probability is added to the next's prior.
 _PAN_PERSISTENCE, _FADE_PERSISTENCE = 0.8, 0.9
 _PAN_MEMORY = 0.8  # per observation, so that a pause of about a second does not end a pan
-_RESTING = 0.95  # the share of recent observations without a move
+_RESTING = 0.9  # the share of recent observations without a move
 # A view's colour in the channels depends a little on the lamp, so a change of light makes it less sure.
 _FORGOTTEN_IN_CHANGE = 0.25
 # A lone step or a slow creep between rests may have been the light's, so a camera at rest forgets it.
-_LEAST_VIEWS_TO_KEEP, _FORGOTTEN_AT_REST = 2.5, 0.3
+_LEAST_VIEWS_TO_KEEP, _LEAST_NEW_VIEWS, _FORGOTTEN_AT_REST = 2.5, 1.5, 0.3
+# New views are counted over about ten seconds, and each makes the next likelier, even after a rest.
+_NEW_VIEWS_MEMORY, _MOVE_CHANCE_PER_NEW_VIEW = 0.985, 0.03
 _UNKNOWN_VARIANCE = 1e3  # a flat prior on the first light: the estimator has the real one
 
 
@@ -53,7 +55,7 @@ class LightFilter:
         self._covariance[:size, :size] = _UNKNOWN_VARIANCE * np.eye(size)
         self._covariance[size:, size:] = covariances.view
         self._recent_moves = _spread(1 / 3, len(_VIEW_RENEWALS))  # at first, the camera may well be moving
-        self._fading = 0.0
+        self._fading = self._new_views = 0.0
 
     @property
     def light(self) -> Floats:
@@ -103,20 +105,21 @@ class LightFilter:
         if changed > 0.5:
             _log.debug("the light is changing, with probability %.2f", changed)
         views = max(self.views(CHANNELS), self.views(CHROMA))
-        unsure = self._recent_moves[0] > _RESTING and views < _LEAST_VIEWS_TO_KEEP
+        is_resting = self._recent_moves[0] > _RESTING
+        unsure = is_resting and views < _LEAST_VIEWS_TO_KEEP and self._new_views < _LEAST_NEW_VIEWS
         self._forget_view(_FORGOTTEN_IN_CHANGE * changed + _FORGOTTEN_AT_REST * unsure)
 
     def _weigh_modes(self, log_likelihoods: Floats) -> Floats:
         """The posterior probability of each mode, which also sets the next step's priors."""
         moves, changes = log_likelihoods.shape
-        view_prior = _PAN_PERSISTENCE * self._recent_moves + (1 - _PAN_PERSISTENCE) * _spread(
-            _MOVE_CHANCE, moves
-        )
+        from_rest = _spread(min(_MOVE_CHANCE + _MOVE_CHANCE_PER_NEW_VIEW * self._new_views, 0.5), moves)
+        view_prior = _PAN_PERSISTENCE * self._recent_moves + (1 - _PAN_PERSISTENCE) * from_rest
         light_prior = _spread(_CHANGE_CHANCE + _FADE_PERSISTENCE * self._fading, changes)
         chances = np.outer(view_prior, light_prior) * np.exp(log_likelihoods - log_likelihoods.max())
         chances /= chances.sum()
         self._recent_moves = _PAN_MEMORY * self._recent_moves + (1 - _PAN_MEMORY) * chances.sum(1)
         self._fading = float(chances.sum(0) @ _IS_FADE)
+        self._new_views = _NEW_VIEWS_MEMORY * self._new_views + chances[-1, 0]
         return chances
 
     def _forget_view(self, share: float) -> None:

@@ -1,8 +1,8 @@
 """Split a whole sequence of views into runs under one light, steady or drifting.
 
 Neighbouring runs are merged, likeliest first, while one light explains them better than two (bottom-up
-segmentation by Bayes factor). Runs that lie on one ramp are then joined as a drift, which is followed by local
-linear regression. Trends run along the order of the views, not the clock, so a pause in a fade bends nothing.
+segmentation by Bayes factor). Runs that lie on one ramp are then joined as a drift, which is followed by
+local linear regression. Trends run along the order of the views, not the clock, so a fade may pause.
 """
 
 from dataclasses import dataclass
@@ -60,7 +60,7 @@ class Views:
         ]
 
     def light_at(self, run: Run, view: int) -> tuple[Floats, float]:
-        """The evidence of an average view under this view's light, and how many independent views it is worth."""
+        """The evidence of an average view under this view's light, and its worth in independent views."""
         rows = slice(run.start, run.stop)
         weights, variety = self._weights[rows], 1.0
         shares = weights / weights.sum()
@@ -146,7 +146,7 @@ class Views:
         return float(left + 2 / len(weights))
 
     def _slope(self, rows: slice, predictor: NDArray[Any]) -> tuple[Floats, float]:
-        """What each row adds to the slope of a weighted least-squares line, and the slope's variance in views."""
+        """What each row adds to the slope of a weighted least-squares line, and the slope's variance."""
         weights = self._weights[rows]
         centred = predictor - weights @ predictor / weights.sum()
         variance = 1 / (weights @ centred**2)

@@ -44,7 +44,7 @@ class Smoother:
         """Forget everything seen so far."""
         self._filter = LightFilter(self._covariances)
         self._picture_bound_deg: float | None = None
-        self._had_reading = False
+        self._had_reading: bool | None = None
 
     def update(
         self, light: Light | None, raw_rgb: ArrayLike | None = None, camera: Camera | None = None
@@ -62,7 +62,7 @@ class Smoother:
             raise InputError("the tracker needs an estimate, a picture or both")
         has_reading = light is not None and light.status == Status.OK and light.basic_counts is not None
         has_picture = present is not light and present.status in (Status.OK, Status.PICTURE_ONLY)
-        if has_reading != self._had_reading:
+        if self._had_reading not in (None, has_reading):
             self._filter.expect_change()
         self._had_reading = has_reading
         if not (has_reading or has_picture):
@@ -117,7 +117,7 @@ class Smoother:
 
 
 def _within_reach(tracked: Light, present: Light) -> Light:
-    """The tracked light, drawn back to what the present estimate allows, with a bound that meets its bound."""
+    """The tracked light, drawn back to what the present estimate allows, with bounds that overlap."""
     ours, theirs = chroma_of(tracked), chroma_of(present)
     apart_deg, present_deg = float(angle_deg(rgb_of(ours), rgb_of(theirs))), present.uncertainty_deg or 0.0
     reach_deg = light_change.RULED_OUT_BOUNDS * present_deg

@@ -48,7 +48,7 @@ def estimate_spells(
     """For each shot, its spell's number (from 0, in time order) and its light.
 
     `lights` are the estimator's answers to the readings at the rising `times_s`; with None, the pictures
-    alone tell. The shots of a steady spell share one `Light`, and those of a drifting one each have their own.
+    alone tell. The shots of a steady spell share one `Light`; in a drifting one, each has its own.
     """
     order = np.argsort([shot.time_s for shot in shots], kind="stable")
     in_order = [shots[index] for index in order]

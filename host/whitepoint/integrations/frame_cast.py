@@ -34,8 +34,9 @@ _GREY_WORLD_SPREAD = 0.2
 _BOUND_DEG_PER_CHROMA = 55.0  # the 90% bound of a normal error, as an angle, over its standard deviation
 _GUESSES = ("fixed for daylight", "automatic", "neither")
 _LOG_PRIOR = np.log([0.35, 0.55, 0.1])
-# Of the evidence for each guess, per update. Errors repeat from frame to frame, so it is averaged, not summed.
+# Of the evidence for each guess, per update. Frames repeat their errors, so it is averaged, not summed.
 _MEMORY = 0.7
+_LEAST_SHARE = 0.01  # of a pixel's brightest channel; a colour outside the camera's gamut has less
 _DARKEST, _CLIPPED = 0.003, 0.97  # linear; about 10 and 252 of 255
 
 Measurement = tuple[tuple[int, int], Floats, float]  # what it is about, its value, its standard deviation
@@ -51,53 +52,59 @@ class FrameCast:
         self.before_matrix = np.linalg.inv(self._daylight_matrix)  # from the frame's linear sRGB
         self._log_evidence = np.zeros(len(_GUESSES))
 
-    def picture_light(self, pixels: Floats) -> Light:
-        """What a thumbnail in linear sRGB shows by itself: the light, if the balance is fixed for daylight."""
-        usable = self._unmixed(pixels) * (pixels.max(-1, keepdims=True) < _CLIPPED)
-        return from_picture(usable * rgb_of(self._daylight), self._camera)
+    def find(
+        self, pixels: Floats, light: Light | None, arriving: Light | None
+    ) -> tuple[Balance | None, Light]:
+        """The balance for colours after `before_matrix`, and the light as the picture alone shows it.
 
-    def balance(
-        self, pixels: Floats, shown: Light, light: Light | None, arriving: Light | None
-    ) -> Balance | None:
-        """For colours after `before_matrix`. None if the frame tells nothing, or the light is strongly coloured.
-
-        `shown` is the thumbnail's `picture_light`, `light` is the sensor's, and `arriving` is from `arriving_light`.
+        `pixels` is a thumbnail in linear sRGB, `light` is the sensor's, and `arriving` its `arriving_light`.
+        There is no balance for a black or blown frame, or under a strongly coloured light.
         """
-        if not _DARKEST < pixels.mean() < _CLIPPED or (light or shown).cct_k is None:
-            return None
-        mean = log_chroma(self._unmixed(pixels).mean((0, 1)))
-        measured: list[Measurement] = [(_CAST, mean, _GREY_WORLD_SPREAD)]
-        if shown.spectrum is not None:
-            measured = [(_CAST, self._chroma(shown) - self._daylight, _spread(shown))]
-        if light is None:
-            measured.append((_WHITE, self._daylight, _OTHER_SPREAD))
-        else:
-            measured.append((_WHITE, self._chroma(light), _spread(light)))
+        unmixed = (pixels @ self.before_matrix.T).clip(_LEAST_SHARE * pixels.max(-1, keepdims=True))
+        usable = unmixed * (pixels.max(-1, keepdims=True) < _CLIPPED)
+        if not _DARKEST < pixels.mean() < _CLIPPED or (light is not None and light.cct_k is None):
+            return None, from_picture(usable, self._camera)
+        mean = log_chroma(unmixed.mean((0, 1)))
+        sensed: list[Measurement] = [(_WHITE, self._daylight, _OTHER_SPREAD)]
+        if light is not None:
+            sensed = [(_WHITE, self._chroma(light), _spread(light))]
         if arriving is not None:
             spread = float(np.hypot(_FIELD_OF_VIEW_SPREAD, _spread(arriving)))
-            measured.append((_GAINS, mean - self._chroma(arriving), spread))
+            sensed.append((_GAINS, mean - self._chroma(arriving), spread))
+
+        # The picture model wants raw colour, so the grey-world assumption gives rough gains to undo.
+        solutions, log_evidence = self._solve_each([*sensed, (_CAST, mean, _GREY_WORLD_SPREAD)])
+        rough_gains = self._chances(log_evidence) @ solutions[:, 0]
+        shown = from_picture(usable / rgb_of(rough_gains), self._camera)
+        if shown.spectrum is not None:
+            cast = (_CAST, self._chroma(shown) + rough_gains, _spread(shown))
+            solutions, log_evidence = self._solve_each([*sensed, cast])
+        self._log_evidence = _MEMORY * self._log_evidence + (1 - _MEMORY) * log_evidence
+        chances = self._chances(log_evidence)
+        _log.debug("the camera's own white balance is probably %s", _GUESSES[chances.argmax()])
+
+        # A camera that follows the light has changed its own matrix too, and only a fixed one needs ours.
+        ours = self._daylight_matrix if light is None else np.asarray(light.colour_matrix(self._camera))
+        gains = rgb_of(-chances @ solutions.sum(1))
+        # With no gain under 1, blown highlights can stay white.
+        return Balance(
+            gains / gains.min(), self._daylight_matrix + chances[0] * (ours - self._daylight_matrix)
+        ), shown
+
+    def _solve_each(self, measured: list[Measurement]) -> tuple[Floats, Floats]:
+        """`_solve` under each guess."""
         guesses = [
             (_GAINS, -self._daylight, _FIXED_SPREAD),
             (_CAST, np.zeros(2), _AUTOMATIC_SPREAD),
             (_CAST, np.zeros(2), _OTHER_SPREAD),
         ]
-        casts, log_evidence = zip(*(_solve([*measured, guess]) for guess in guesses), strict=True)
-        log_evidence -= np.logaddexp.reduce(log_evidence)
-        self._log_evidence = _MEMORY * self._log_evidence + (1 - _MEMORY) * log_evidence
-        chances = np.exp(_LOG_PRIOR + log_evidence + self._log_evidence)
-        chances /= chances.sum()
-        _log.debug("the camera's own white balance is probably %s", _GUESSES[chances.argmax()])
+        solutions, log_evidence = zip(*(_solve([*measured, guess]) for guess in guesses), strict=True)
+        return np.array(solutions), np.array(log_evidence) - np.logaddexp.reduce(log_evidence)
 
-        # A camera that follows the light has changed its own matrix too, and only a fixed one needs ours.
-        ours = self._daylight_matrix if light is None else np.asarray(light.colour_matrix(self._camera))
-        gains = rgb_of(-chances @ casts)
-        # With no gain under 1, blown highlights stay white.
-        return Balance(
-            gains / gains.min(), self._daylight_matrix + chances[0] * (ours - self._daylight_matrix)
-        )
-
-    def _unmixed(self, pixels: Floats) -> Floats:
-        return (pixels @ self.before_matrix.T).clip(1e-6)
+    def _chances(self, log_evidence: Floats) -> Floats:
+        """Of each guess, from this frame's evidence and the mean of earlier frames'."""
+        log_odds = _LOG_PRIOR + log_evidence + self._log_evidence
+        return np.exp(log_odds - np.logaddexp.reduce(log_odds))
 
     def _chroma(self, light: Light) -> Floats:
         return log_chroma(np.array(light.white_point(self._camera)))
@@ -121,9 +128,9 @@ def _spread(light: Light) -> float:
 
 
 def _solve(measured: list[Measurement]) -> tuple[Floats, float]:
-    """The cast by weighted least squares, and the log marginal likelihood of the measurements."""
+    """The gains and the white by weighted least squares, and the log marginal likelihood."""
     about, values, spreads = (np.array(column) for column in zip(*measured, strict=True))
     design, wanted = about / spreads[:, None], values / spreads[:, None]
     solution = np.linalg.lstsq(design, wanted)[0]
     misfit = ((design @ solution - wanted) ** 2).sum()
-    return solution.sum(0), -misfit / 2 - 2 * np.log(spreads).sum() - np.linalg.slogdet(design.T @ design)[1]
+    return solution, -misfit / 2 - 2 * np.log(spreads).sum() - np.linalg.slogdet(design.T @ design)[1]

@@ -1,5 +1,6 @@
 """Apply a balance to every pixel of a frame, with OpenCV."""
 
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
 from whitepoint.integrations.live_balance import Balance
+from whitepoint.spectra.srgb import decode_srgb, encode_srgb
 
 try:
     import cv2
@@ -19,14 +21,13 @@ Frame = NDArray[Any]
 _LINEAR_WHITE = 2**13 - 1  # fine enough for every 8-bit level, and its table stays in the processor's cache
 _STRIP_ROWS = 24  # so do this many rows, between the passes over them
 _THUMBNAIL_SIZE = (64, 64)
+_WHITE_ENOUGH = 0.95  # linear; about 249 of 255
 _CLIPPED_SAMPLES = 4
 _LOWEST_WHITE_LEVEL = 0.9  # of a power of two, once the black level is subtracted
 
-# The sRGB transfer function (IEC 61966-2-1), as tables.
-_LEVELS = np.arange(256) / 255
-_LINEAR = np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** 2.4)
+_LINEAR = decode_srgb(np.arange(256) / 255)
 _DECODE = np.rint(_LINEAR * _LINEAR_WHITE).astype(np.uint16)
-_ENCODE = np.rint(np.interp(np.arange(2**16) / _LINEAR_WHITE, _LINEAR, np.arange(256))).astype(np.uint8)
+_ENCODE = np.rint(255 * encode_srgb(np.arange(2**16) / _LINEAR_WHITE).clip(0, 1)).astype(np.uint8)
 
 
 def linear_thumbnail(bgr: Frame) -> Floats:
@@ -34,12 +35,18 @@ def linear_thumbnail(bgr: Frame) -> Floats:
     return _LINEAR[cv2.resize(bgr, _THUMBNAIL_SIZE)[..., ::-1]]
 
 
-def transform_bgr(bgr: Frame, matrix: Floats) -> Frame:
-    """An 8-bit BGR frame, through a 3 × 3 matrix in linear sRGB."""
-    flipped, result = np.ascontiguousarray(matrix[::-1, ::-1]), np.empty(bgr.shape, np.uint8)
+def transform_bgr(bgr: Frame, to_balanced: Floats, to_srgb: Floats) -> Frame:
+    """An 8-bit BGR frame through two 3 × 3 matrices in linear RGB, the second of which keeps white."""
+    matrices = [to_srgb @ to_balanced]
+    if matrices[0].sum(1).min() < _WHITE_ENOUGH:
+        # Blown highlights would take a tint. Clip at white between the two, by running into the 16-bit limit.
+        headroom = (2**16 - 1) / _LINEAR_WHITE
+        matrices = [to_balanced * headroom, to_srgb / headroom]
+    flipped = [np.ascontiguousarray(matrix[::-1, ::-1]) for matrix in matrices]
+    result = np.empty(bgr.shape, np.uint8)
     for top in range(0, len(bgr), _STRIP_ROWS):
         rows = slice(top, top + _STRIP_ROWS)
-        cv2.LUT(cv2.transform(cv2.LUT(bgr[rows], _DECODE), flipped), _ENCODE, result[rows])
+        cv2.LUT(reduce(cv2.transform, flipped, cv2.LUT(bgr[rows], _DECODE)), _ENCODE, result[rows])
     return result
 
 

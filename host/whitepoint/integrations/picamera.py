@@ -41,7 +41,7 @@ class PiWhiteBalance:
         self._light: Light | None = None
 
     def apply(self, light: Light | None) -> None:
-        """Move towards this light's balance or, if it is None, dark, clipped or strongly coloured, the last."""
+        """Move towards this light's balance. None, or a dark, clipped or coloured one, keeps the last."""
         target = None
         if light is not self._light and light is not None and light.xy is not None:
             camera = self.camera.at(light) if isinstance(self.camera, TunedCamera) else self.camera

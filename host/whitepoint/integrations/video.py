@@ -11,6 +11,7 @@ import numpy as np
 from whitepoint.errors import InputError
 from whitepoint.estimation.camera import TYPICAL_CAMERA, Camera
 from whitepoint.estimation.light import Light
+from whitepoint.estimation.light_change import RULED_OUT_BOUNDS
 from whitepoint.estimation.smoothing import Smoother
 from whitepoint.estimation.status import Status
 from whitepoint.integrations import frame_pixels
@@ -29,7 +30,7 @@ _RAW_TYPES = (np.uint8, np.uint16, np.int16, np.int32, np.float32, np.float64)  
 
 
 class VideoBalancer:
-    """Turns each frame of one camera into a balanced one. With `sensor` None, the frames alone tell the light.
+    """Turns each frame of one camera into a balanced one. With `sensor` None, it goes by the frames.
 
     An 8-bit frame is BGR in sRGB, as OpenCV gives it, with any white balance that the camera has applied.
     Any other, or with `raw` an 8-bit one too, is linear raw RGB with the black level subtracted, and needs
@@ -54,7 +55,7 @@ class VideoBalancer:
         self._easing = Easing(smoothing_s)
         self._estimated_s = -math.inf
         self._last_reading: Light | None = None
-        self._sensed: Light | None = None  # the last light that the sensor had a part in, while it is held
+        self._sensed: Balance | None = None  # the last that the sensor had a part in, while it is held
 
     def balance(self, frame: Frame, time_s: float | None = None) -> Frame:
         """A new frame of the same shape and type: 8-bit BGR again, or linear sRGB on the raw frame's scale.
@@ -68,7 +69,9 @@ class VideoBalancer:
             return frame_pixels.balance_raw(frame, balance or self._in_daylight)
         if balance is None:
             return frame.copy()
-        return frame_pixels.transform_bgr(frame, balance.matrix * balance.gains @ self._cast.before_matrix)
+        return frame_pixels.transform_bgr(
+            frame, balance.gains[:, None] * self._cast.before_matrix, balance.matrix
+        )
 
     def _check(self, frame: Frame) -> bool:
         """Whether the frame is raw."""
@@ -98,36 +101,32 @@ class VideoBalancer:
         if self._sensor and self._sensor.estimator is not self._estimator:
             self._estimator = self._sensor.estimator
             self._smoother = Smoother(self._estimator)
-        return self._for_raw(frame, reading) if is_raw else self._for_bgr(frame, reading)
-
-    def _for_raw(self, frame: Frame, reading: Light | None) -> Balance | None:
-        light = self.light = self._smoother.update(reading, frame, self._camera)
-        return None if self._holds(light, light) else Balance.under(light, self._camera)
-
-    def _for_bgr(self, frame: Frame, reading: Light | None) -> Balance | None:
-        pixels = frame_pixels.linear_thumbnail(frame)
-        shown = self._cast.picture_light(pixels)
-        sensed = reading and self._smoother.update(reading)
-        if reading and sensed and sensed.spectrum is not None and self._estimator:
-            self.light, arriving = sensed, arriving_light(reading, self._estimator)
+        if is_raw:
+            self.light = self._smoother.update(reading, frame, self._camera)
+            balance = Balance.under(self.light, self._camera)
         else:
-            alone = shown.spectrum is not None
-            self.light = replace(shown, status=Status.PICTURE_ONLY) if alone else sensed or shown
-            sensed = arriving = None
-        return None if self._holds(self.light, shown) else self._cast.balance(pixels, shown, sensed, arriving)
+            balance, self.light = self._for_bgr(frame, reading)
+        return None if balance is None or self._holds(balance, self.light) else balance
 
-    def _holds(self, light: Light, shown: Light) -> bool:
-        """Pictures alone take over only once they differ, past their bound, from what was last `shown`."""
+    def _for_bgr(self, frame: Frame, reading: Light | None) -> tuple[Balance | None, Light]:
+        pixels = frame_pixels.linear_thumbnail(frame)
+        tracked = reading and self._smoother.update(reading)
+        if reading and tracked and tracked.spectrum is not None and self._estimator:
+            return self._cast.find(pixels, tracked, arriving_light(reading, self._estimator))[0], tracked
+        balance, shown = self._cast.find(pixels, None, None)
+        if shown.spectrum is None:
+            return None, tracked or shown
+        return balance, replace(shown, status=Status.PICTURE_ONLY)
+
+    def _holds(self, balance: Balance, light: Light) -> bool:
+        """Pictures alone take over from the sensor only once they rule out its last balance."""
         if light.status != Status.PICTURE_ONLY:
-            if light.spectrum is not None:
-                self._sensed = shown
-            return False
-        if self._sensed is None:
-            return False
-        if self._sensed.spectrum is not None:
-            whites = [np.array(each.white_point(TYPICAL_CAMERA)) for each in (shown, self._sensed)]
-            if angle_deg(*whites) < (shown.uncertainty_deg or 0):
+            self._sensed = balance
+        elif self._sensed is not None:
+            if angle_deg(balance.gains / self._sensed.gains, np.ones(3)) < RULED_OUT_BOUNDS * (
+                light.uncertainty_deg or 0
+            ):
                 return True
-        _log.warning("the sensor has no answer, so the white balance follows the pictures alone")
-        self._sensed = None
+            _log.warning("the sensor has no answer, so the white balance follows the pictures alone")
+            self._sensed = None
         return False
