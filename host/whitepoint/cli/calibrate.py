@@ -125,6 +125,8 @@ def _read_files(
             samples.append(
                 [part[rows].copy() for part in (block.basic_counts, block.exposure, block.trouble)]
             )
+            for remark in block.notes:
+                click.echo(terminal_text(remark), err=True)
             problems += block.problems[: _MOST_PROBLEMS - len(problems)]
         for problem in problems:
             click.echo(terminal_text(f"{problem} (left out)"), err=True)
