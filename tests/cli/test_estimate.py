@@ -146,7 +146,7 @@ def test_a_trimmed_camera_is_kept_and_gives_the_grey_card_back(estimate, reading
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--sensor", "as7341"], "channels of an AS7343"),
+        (["--sensor", "as7341"], "channels of the AS7343"),
         (["--columns", "*_b"], "no channel columns that match"),
         (["--camera", "absent.json"], "absent.json: No such file"),
         (["--camera", "readings.csv"], "readings.csv"),

@@ -33,7 +33,7 @@ def test_any_drivers_names_in_any_order(chip, pattern, shout, random):
 
 def test_an_as7343_with_a_clear_column_is_not_taken_for_an_as7341():
     assert find_channels([*AS7343, "Clear"], "file").chip == "as7343"
-    with pytest.raises(InputError, match="channels of an AS7343, not an AS7341"):
+    with pytest.raises(InputError, match="channels of the AS7343, not of the AS7341"):
         find_channels([*AS7343, "Clear"], "file", "as7341")
 
 

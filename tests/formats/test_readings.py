@@ -160,6 +160,7 @@ def test_clipping_shows_without_an_integration_time(read, full_scale, divisor):
     counts = (np.outer([0.5, 0.9, 1.002, 1.3, 3, 1000], LAMP / LAMP.max()) * full_scale).round()
     block = read(AS7343_HEADER, *rows_of(counts.clip(0, full_scale) / divisor))
     assert block.trouble.tolist() == ["ok"] * 2 + ["clipped"] * 4
+    assert not any("pass" in note.partition(": ")[2] for note in block.notes)
 
 
 def test_one_channel_that_stays_at_the_top_is_clipped(read):

@@ -122,7 +122,7 @@ def test_version_1_still_opens():
     [
         ("recording: 1", "recording: 2", "version 2, newer than 1; update whitepoint"),
         ("recording: 1", "recording: x", "damaged recording"),
-        ("chip: as7341", "chip: as7343", "not an AS7343"),
+        ("chip: as7341", "chip: as7343", "not of the AS7343"),
         ("mode: incident", "mode: inc", "its mode should be scene or incident"),
         ("UTC-03:30", "Mars", "its time_zone"),
         (",true\n2", ",true\n# whitepoint recording: 1\n2", "row 9: another recording starts here"),

@@ -71,7 +71,7 @@ def find_channels(
     if not all(columns.values()):
         columns |= dict.fromkeys(optional, ())
         notes.append(
-            f"{path} is taken as an {chip.upper()}'s without {' and '.join(optional)}, so it tells less"
+            f"{path} is taken as from the {chip.upper()} without {' and '.join(optional)}, so it tells less"
         )
     gains = [channel_label(names[found[0]]).gain or 0 for found in columns.values() if found]  # type: ignore[union-attr]
     if any(gains) and not all(gains):
@@ -137,7 +137,7 @@ def _name_by_number(labels: Labels, path: FilePath, chip: str | None) -> tuple[s
     named = {
         at: replace(labels[at], channel=name) for at, name in zip(by_number.values(), order, strict=True)
     }
-    note = f"{path}: the numbered channels are taken as an {chip.upper()}'s {' '.join(order)}"
+    note = f"{path}: the numbered channels are taken as the {chip.upper()}'s {' '.join(order)}"
     return chip, labels | named, f"{note}; --columns gives another order"
 
 
@@ -145,7 +145,9 @@ def _likeliest_chip(labels: Labels, path: FilePath, chip: str | None) -> str:
     known = {name: len({label.channel_of(name) for label in labels.values()} - {None}) for name in CHIPS}
     likeliest = max(CHIPS, key=lambda name: (known[name], name == chip))
     if chip not in (None, likeliest) and known[likeliest] == len(CHANNELS[likeliest]):
-        raise InputError(f"{path} has the channels of an {likeliest.upper()}, not an {str(chip).upper()}")
+        raise InputError(
+            f"{path} has the channels of the {likeliest.upper()}, not of the {str(chip).upper()}"
+        )
     return chip or likeliest
 
 
@@ -173,7 +175,7 @@ def _check_columns(
     ]:
         raise InputError(
             f"{path} has no column for {', '.join(missing)}; "
-            f"an {chip.name.upper()} has {', '.join(chip.channels)}"
+            f"the {chip.name.upper()} has {', '.join(chip.channels)}"
         )
     passes = Counter(chain.from_iterable(chip.passes))
     for channel, found in columns.items():

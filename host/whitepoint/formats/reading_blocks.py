@@ -48,8 +48,7 @@ class ReadingBlock:
 
     def estimate(self, estimator: Estimator) -> Lights:
         """The light of each reading, with no lux where the counts have no known scale."""
-        lights = estimator.estimate(self.basic_counts, exposure=self.exposure, trouble=self.trouble)
-        assert isinstance(lights, Lights)
+        lights = estimator.estimate_rows(self.basic_counts, exposure=self.exposure, trouble=self.trouble)
         # Without an exposure the estimator cannot allow for noise, which explains a faint reading's oddness.
         is_faint = np.isnan(self.exposure) & (highest(self.counts) < FAINT_BASIC_COUNTS)
         is_noise = is_faint & (self.trouble == Status.OK) & (lights.status == Status.IMPOSSIBLE)

@@ -174,11 +174,6 @@ class ReadingsFile:
                 counts[:, channel] = passes.mean(1)
             if len(columns) > 1:
                 trouble[count_checks.passes_disagree(passes, is_raw)] = "unsteady"
-        if self._chip and (repeats := count_checks.repeats_a_pass(counts, self._chip, is_raw)).any():
-            trouble[repeats] = "impossible"
-            self._note(
-                "passes", "in some rows one pass repeats another, so the driver did not switch channels"
-            )
         is_exposed = np.isfinite(settings.gain * settings.integration_ms)
         trouble[~is_exposed & count_checks.at_noise_floor(counts, self._chip)] = "dark"
         # The converter counts at most once in each step of the timer.
@@ -186,6 +181,13 @@ class ReadingsFile:
         trouble[is_raw & (count_checks.highest(values) >= _CLIPPED_SHARE * full_scale)] = "clipped"
         if (unknown := np.flatnonzero(np.isnan(full_scale) | ~is_raw)).size:
             trouble[unknown[self._full_scale.clipped(counts[unknown])]] = "clipped"
+        if self._chip:
+            repeats = count_checks.repeats_a_pass(counts, self._chip, is_raw) & (trouble == "ok")
+            trouble[repeats] = "impossible"
+            if repeats.any():
+                self._note(
+                    "passes", "in some rows one pass repeats another: the driver did not switch channels"
+                )
         return counts, trouble
 
     def _are_basic_counts(self, counts: Floats, settings: Exposures) -> bool:
@@ -242,6 +244,8 @@ def read_lines(
             raise InputError(f"{path} has no column for {', '.join(missing)}")
         found = ChannelColumns(chip or "", [(column,) for column in columns if column is not None])
     if recording and recording.chip != found.chip:
-        raise InputError(f"{path} is a recording of an {recording.chip.upper()}, not of {found.chip.upper()}")
+        raise InputError(
+            f"{path} is a recording of the {recording.chip.upper()}, not of the {found.chip.upper()}"
+        )
     log.debug("%s: %s channels in %s", path, found.chip, [table.names[column] for column in found.used])
     return ReadingsFile(table, found, recording, hints)
