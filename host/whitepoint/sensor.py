@@ -46,7 +46,6 @@ class Sensor:
             raise InputError(
                 f"{model} is a model of the {estimator.chip.upper()}, not of this {board.chip.upper()}"
             )
-        log.debug("model: %s, in %s mode", model or f"the shipped one for the {board.chip}", estimator.mode)
         self.estimator = estimator
         self.set_calibration(calibration)
         self.problem: str | None = None  # why `latest` has no estimate, after a fault
