@@ -30,6 +30,7 @@ def train_pictures(
         scratch.write_bytes(content)
     errors = PictureModel.from_bytes(content).recipe["held_out_error_deg"]
     return (
-        f"{path}: {len(content) / 1000:.0f} kB; mean error on photos held out: {errors['picture']:.2f}° alone, "
-        f"{errors['scene']:.2f}° with a modelled sensor in scene mode, {errors['incident']:.2f}° in incident mode"
+        f"{path}: {len(content) / 1000:.0f} kB; mean error on photos held out: "
+        f"{errors['picture']:.2f}° alone; with a modelled sensor, {errors['scene']:.2f}° in scene mode "
+        f"and {errors['incident']:.2f}° in incident mode"
     )

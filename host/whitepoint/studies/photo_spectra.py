@@ -38,12 +38,7 @@ def photo_spectra(
 
 def photo_scenes(photos: Photos, sensitivities: Floats, library: Floats) -> Scenes:
     """Spectra that give each photo's white point and mean colour. Reflectances have a mean level of 18%."""
-    distance_deg = np.median(angles_to_library_deg(photos.white_points, sensitivities).min(1))
-    if distance_deg > _STRANGE_WHITE_POINTS_DEG:
-        raise InputError(
-            f"the photos' white points lie {distance_deg:.0f}° from ordinary lights for this camera; "
-            "they must be the light's raw R, G, B (not gains), from the camera whose curves are given"
-        )
+    check_white_points(photos.white_points, sensitivities)
     lights = lights_with_white_points(photos.white_points, sensitivities)
     reflectances = np.empty_like(lights.spectra)
     for index in shown(range(len(reflectances)), "spectra from photos", delay_s=2):
@@ -55,6 +50,16 @@ def photo_scenes(photos: Photos, sensitivities: Floats, library: Floats) -> Scen
         pixels /= photos.white_points[index]
         reflectances[index] = mean_reflectance(pixels, recovery)
     return Scenes(lights.spectra, reflectances, lights.families, photos.white_points, sensitivities)
+
+
+def check_white_points(white_points: Floats, sensitivities: Floats) -> None:
+    """Refuse white points that cannot be this camera's."""
+    distance_deg = np.median(angles_to_library_deg(white_points, sensitivities).min(1))
+    if distance_deg > _STRANGE_WHITE_POINTS_DEG:
+        raise InputError(
+            f"the photos' white points lie {distance_deg:.0f}° from ordinary lights for this camera; "
+            "they must be the light's raw R, G, B (not gains), from the camera whose curves are given"
+        )
 
 
 def mean_reflectance(pixels: Floats, recovery: ReflectanceRecovery) -> Floats:

@@ -3,27 +3,26 @@
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from whitepoint.arrays import Floats
-from whitepoint.estimation.pictures.chroma import log_chroma, smooth_tints
+from whitepoint.estimation.pictures.chroma import log_chroma
 from whitepoint.spectra.daylight import cie_daylight
-from whitepoint.spectra.grid import VISIBLE, VISIBLE_NM
+from whitepoint.spectra.grid import VISIBLE
 from whitepoint.spectra.observer import default_sensitivities
 
-PIXEL_FEATURES, CONTEXT_FEATURES = 14, 21
+PIXEL_FEATURES, CONTEXT_FEATURES = 19, 13
 PIXELS_IN_USE = 768  # more take longer, and gain little
-# Rows of the pixel features that are log chroma, and so shift with the white: the pixel's, then its edges'.
-CHROMA_ROWS = slice(0, 4)
 MODES = ("scene", "incident", "picture")
 _DAYLIGHT_K = 5400  # sun and sky together: the commonest light in photographs
 _CHROMA_SCALE = 3  # brings log chroma to about unit size
+_ALONG_LOCUS = 0.8  # among white lights, red falls by this much as blue rises
 _EDGE_FLOOR = 0.03  # of the pixel's value: weaker edges are noise, and take the pixel's colour
 _LEAST_SHARE = 0.005  # of a pixel's strongest channel
 # Steps to a pixel's four neighbours, then to a ring of eight around it.
 _ROW_STEPS = np.array([-1, 1, 0, 0, -3, 3, 0, 0, 2, 2, -2, -2])
 _COLUMN_STEPS = np.array([0, 0, -1, 1, 0, 0, -3, 3, 2, -2, 2, -2])
 _MARGIN = 3
-_BAND_EDGES_NM = np.array([400, 430, 460, 490, 520, 550, 580, 610, 640, 670, 710, 785])
 
 
 @cache
@@ -31,6 +30,7 @@ def daylight() -> Floats:
     return cie_daylight(_DAYLIGHT_K)[VISIBLE]
 
 
+@cache
 def daylight_chroma() -> Floats:
     return log_chroma(default_sensitivities() @ daylight())
 
@@ -44,10 +44,10 @@ def converted(small: Floats, matrix: Floats) -> Floats:
 
 
 def describe_pixels(balanced: Floats, count: int, offset: float = 0.5) -> tuple[Floats, Floats]:
-    """Features of `count` pixels, shape (PIXEL_FEATURES, count), and four figures of all of `balanced`.
+    """Features of `count` pixels, a row for each feature, and four figures of all of `balanced`.
 
     Pixels are drawn in proportion to their brightness (systematic sampling from `offset`, 0 to 1).
-    Channel gains shift the rows of log chroma, and the first two figures, and change nothing else.
+    Channel gains shift the first four rows and two figures, which are log chroma, and change nothing else.
     """
     _, height, width = balanced.shape
     padded = np.zeros((3, height + 2 * _MARGIN, width + 2 * _MARGIN), np.float32)
@@ -84,39 +84,30 @@ def describe_pixels(balanced: Floats, count: int, offset: float = 0.5) -> tuple[
     return np.array(features, np.float32), np.array(figures, np.float32)
 
 
-def model_inputs(
-    pixels: Floats, figures: Floats, white: Floats, spectra: Floats, bounds_deg: Floats, modes: Floats
-) -> tuple[Floats, Floats]:
-    """The inputs `pixels` and `context`, for rows of `describe_pixels` and of the lights to be corrected.
+def describe_light(spectra: Floats, bounds_deg: Floats, modes: NDArray[np.intp]) -> Floats:
+    """What the model knows of each first estimate. `modes` are indices of MODES.
 
-    `white` is each light's log chroma in its described picture. `modes` are indices of MODES.
+    It is no more than the white, the bound and the mode, so any chip, calibration or model will do.
     """
-    shift = (_CHROMA_SCALE * white).astype(np.float32)
-    pixels = pixels.copy()
-    pixels[:, CHROMA_ROWS] -= np.tile(shift, 2)[..., None]
     red, blue = (log_chroma(spectra @ default_sensitivities().T) - daylight_chroma()).T
-    measured = (modes != MODES.index("picture"))[:, None]
-    context = [
-        figures[:, :2] - shift,
-        figures[:, 2:],
-        # Warmth, and a magenta tint, which varies far less among lights.
-        np.column_stack([1.5 * (red - blue), 5 * (red + 0.8 * blue)]),
-        np.eye(len(MODES))[modes.astype(int)],
-        measured * np.log(bounds_deg / 3)[:, None],
-        measured * _fine_structure(spectra),
-    ]
-    return pixels, np.hstack(context, dtype=np.float32)
+    warmth, magenta = 1.5 * (red - blue), 5 * (red + _ALONG_LOCUS * blue)
+    return np.column_stack([warmth, magenta, np.log(bounds_deg / 3), np.eye(len(MODES))[modes]])
+
+
+def model_inputs(pixels: Floats, figures: Floats, white: Floats, rest: Floats) -> tuple[Floats, Floats]:
+    """The inputs `pixels` and `context`: rows of `describe_pixels`, balanced by the log chroma `white`."""
+    shift = (_CHROMA_SCALE * white).astype(np.float32)
+    planes = np.empty((len(pixels), PIXEL_FEATURES, pixels.shape[2]), np.float32)
+    planes[:, : pixels.shape[1]] = pixels
+    planes[:, :4] -= np.hstack([shift, shift])[..., None]
+    # Nearness to grey, of each pixel and of its edges, matters most, and is hard for rectifiers to form.
+    red, blue = planes[:, 0:4:2], planes[:, 1:4:2]
+    warmth, magenta = 0.7 * (red - blue), 1.5 * (red + _ALONG_LOCUS * blue)
+    planes[:, -5:-3] = 3 / (1 + 14 * (warmth**2 + magenta**2)) - 1
+    planes[:, -3] = 3 / (1 + 16 * magenta[:, 0] ** 2) - 1.5
+    planes[:, -2], planes[:, -1] = np.tanh(3 * warmth[:, 0]), np.tanh(3 * magenta[:, 0])
+    return planes, np.hstack([figures[:, :2] - shift, figures[:, 2:], rest], dtype=np.float32)
 
 
 def _chroma(logs: Floats) -> Floats:
     return logs[::2] - logs[1]
-
-
-def _fine_structure(spectra: Floats) -> Floats:
-    """What tells the kind of lamp: log power in wide bands, less its level and smooth tint."""
-    bands = np.digitize(VISIBLE_NM, _BAND_EDGES_NM)[:, None] == np.arange(1, len(_BAND_EDGES_NM))
-    powers = spectra @ (bands / bands.sum(0))
-    logs = np.log(powers / powers.mean(1, keepdims=True) + 0.05)
-    centres_nm = (_BAND_EDGES_NM[1:] + _BAND_EDGES_NM[:-1]) / 2
-    smooth = np.vstack([np.ones(len(centres_nm)), smooth_tints(centres_nm)])
-    return 2 * (logs - logs @ np.linalg.pinv(smooth) @ smooth)

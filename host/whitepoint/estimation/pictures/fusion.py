@@ -17,10 +17,10 @@ from whitepoint.estimation.pictures.features import (
     PIXELS_IN_USE,
     converted,
     daylight,
+    describe_light,
     describe_pixels,
-    model_inputs,
 )
-from whitepoint.estimation.pictures.model import NO_SENSOR_DEG, answer_of, picture_model
+from whitepoint.estimation.pictures.model import NO_SENSOR_DEG, answer_of, picture_model, run_passes
 from whitepoint.estimation.pictures.thumbnails import is_featureless, name_trouble, thumbnail
 from whitepoint.estimation.status import Status
 from whitepoint.spectra.grid import VISIBLE
@@ -80,9 +80,11 @@ def corrected(light: Light, small: Floats, camera: Camera) -> tuple[Light, bool]
     to_typical = _to_typical_camera(camera, spectrum)
     white = default_sensitivities() @ spectrum
     pixels, figures = describe_pixels(converted(small, to_typical / white[:, None]), PIXELS_IN_USE)
-    modes = np.array([MODES.index(light.mode)])
-    inputs = model_inputs(pixels[None], figures[None], np.zeros((1, 2)), spectrum[None], bounds_deg, modes)
-    answer = answer_of(picture_model().run(*inputs), bounds_deg)
+    described = describe_light(spectrum[None], bounds_deg, np.array([MODES.index(light.mode)]))
+    passes = run_passes(
+        picture_model().run, pixels[None], figures[None], np.zeros((1, 2)), described, bounds_deg
+    )
+    answer = answer_of(passes[-1], bounds_deg)
     response = to_typical @ camera.response(observer())
     revised = tinted(spectrum, response, log_chroma(white) + answer.correction[0])
     return light.with_spectrum(revised, float(answer.bound_deg[0])), bool(answer.mismatch_log_odds[0] < 0)

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,11 +13,14 @@ import onnxruntime
 
 from whitepoint.arrays import Floats
 from whitepoint.errors import InputError
+from whitepoint.estimation.model import open_session
+from whitepoint.estimation.pictures.features import model_inputs
 from whitepoint.locations import MODELS
 
 FORMAT_VERSION = 1
 FILE_NAME = "picture.onnx"
 OUTPUTS = 4  # the correction (two), the log of the bound, and the log odds of a mismatch
+PASSES = 2
 NO_SENSOR_DEG = 8.0  # stands for the bound of the grey-world estimate from which a picture alone starts
 
 
@@ -36,6 +40,28 @@ def answer_of(outputs: Floats, bounds_deg: Floats) -> Answer:
     return Answer(np.radians(reach)[:, None] * outputs[:, :2], reach * np.exp(outputs[:, 2]), outputs[:, 3])
 
 
+def run_passes(
+    network: Callable[[Floats, Floats], Floats],
+    pixels: Floats,
+    figures: Floats,
+    white: Floats,
+    lights: Floats,
+    bounds_deg: Floats,
+) -> list[Floats]:
+    """The outputs after each pass, which balances the picture by the answer so far and corrects that.
+
+    `white` is the first estimate's log chroma in the described picture; `lights` is from `describe_light`.
+    """
+    unit, so_far, results = np.radians(reach_deg(bounds_deg))[:, None], np.zeros((len(pixels), 2)), []
+    for done in range(PASSES):
+        rest = np.hstack([lights, so_far, np.full((len(pixels), 1), done)])
+        outputs = network(*model_inputs(pixels[..., done::PASSES], figures, white + unit * so_far, rest))
+        outputs[:, :2] += so_far
+        so_far = outputs[:, :2]
+        results.append(outputs)
+    return results
+
+
 @dataclass(frozen=True)
 class PictureModel:
     session: onnxruntime.InferenceSession
@@ -43,12 +69,8 @@ class PictureModel:
 
     @classmethod
     def from_bytes(cls, content: bytes, name: str = "the picture model") -> "PictureModel":
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4
-        options.add_session_config_entry("session.disable_quant_qdq", "1")
         try:
-            session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+            session = open_session(content)
             metadata = session.get_modelmeta().custom_metadata_map
             version, recipe = int(metadata["picture_format_version"]), json.loads(metadata["recipe"])
         except Exception as error:  # onnxruntime's errors share no other base

@@ -8,8 +8,8 @@ from whitepoint.errors import InputError
 from whitepoint.estimation.status import Status
 
 SIDE = 64
-# A sensor's white level is not given, so it is recognised: this many pixels within 0.5% of the peak.
-_PLATEAU_PIXELS, _PLATEAU = 4, 0.995
+# A sensor's white level is not given, so it is recognised: this many pixels within 0.2% of the peak.
+_PLATEAU_PIXELS, _PLATEAU = 4, 0.998
 _LINEAR_UP_TO = 0.97  # of the white level
 _LEAST_PIXELS = 16
 # Uniform: the means of 4 × 4 regions differ by less than this standard deviation, in log units.
@@ -24,9 +24,7 @@ def thumbnail(raw_rgb: ArrayLike) -> Floats:
     samples = _samples(raw_rgb)
     red, green, blue = np.moveaxis(samples, -1, 0)
     brightest, darkest = np.maximum(np.maximum(red, green), blue), np.minimum(np.minimum(red, green), blue)
-    peak = brightest.max()
-    clipped = np.count_nonzero(brightest >= _PLATEAU * peak) >= _PLATEAU_PIXELS
-    usable = (darkest > 0) & (brightest < (_LINEAR_UP_TO * peak if clipped else np.inf))
+    usable = (darkest > 0) & (brightest < _LINEAR_UP_TO * _white_level(samples, brightest))
     return samples.mean((0, 1)) * usable.all((0, 1))[..., None]
 
 
@@ -50,6 +48,18 @@ def name_trouble(raw_rgb: ArrayLike) -> Status:
     # Raw channels are level with each other at the peak only when they have all run into it.
     blown = len(pixels) >= _LEAST_PIXELS and median.min() >= _PLATEAU * pixels.max()
     return Status.CLIPPED if blown else Status.FEATURELESS
+
+
+def _white_level(samples: Floats, brightest: Floats) -> float:
+    """The value at which the picture clips, or infinity."""
+    peak = float(brightest.max())
+    plateau = samples[brightest >= _PLATEAU * peak]
+    if len(plateau) < _PLATEAU_PIXELS or peak <= 0:
+        return np.inf
+    # A chart's white patch is flat too, but in all its channels, and at no number type's full scale.
+    _, middle, _ = np.sort(plateau[0])
+    flat_patch = np.ptp(plateau, axis=0).max() < 0.01 * peak and middle < _LINEAR_UP_TO * peak
+    return np.inf if flat_patch and np.log2(peak + 1) % 1 else peak
 
 
 def _samples(raw_rgb: ArrayLike) -> Floats:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from whitepoint.arrays import Floats
@@ -14,19 +15,20 @@ from whitepoint.estimation.pictures.features import MODES, PIXELS_IN_USE
 from whitepoint.estimation.pictures.model import PictureModel, answer_of
 from whitepoint.estimation.pictures.thumbnails import is_featureless, thumbnail
 from whitepoint.progress import shown
-from whitepoint.training.adam import Adam
+from whitepoint.training.optimiser import Optimiser
 from whitepoint.training.photo_sets import Photos
-from whitepoint.training.pictures.examples import Examples, Shot, Stage, shots_of
+from whitepoint.training.pictures.examples import EXAMPLES_PER_VIEW, Examples, Shot, Stage, shots_of
 from whitepoint.training.pictures.export import export_network
 from whitepoint.training.pictures.network import Weights, forward, initial_weights
-from whitepoint.training.pictures.objective import COVERAGE, angles_deg, loss
+from whitepoint.training.pictures.objective import angles_deg, loss
 
-VIEWS = 240_000
+VIEWS = 210_000
 LEAST_PHOTOS = 50
 _VIEWS_PER_ROUND = 6000
 _MOST_VIEWS_PER_PHOTO = 150  # more only teach the network a small set by heart
-_BATCH_SIZE = 64
-_PEAK_RATE, _WEIGHT_DECAY = 4e-3, 0.05
+_BATCH_SIZE = 192
+_PEAK_RATE, _WEIGHT_DECAY = 5e-3, 0.15
+_HELD_OUT_COVERAGE = 0.92  # for 90% in use: real lamps and cameras stray further than generated ones
 # Runs of consecutive photos are held out, since neighbours often show one scene.
 _RUNS, _HELD_OUT_EVERY = 48, 16
 
@@ -44,7 +46,7 @@ def build_picture_model(
         errors_deg, bounds_deg = _errors_deg(PictureModel.from_bytes(export_network(weights, {})), examples)
     # Conformal scaling: the bound is learnt on photos that the network has seen, and so starts too tight.
     fair = ~examples.mismatched
-    margin = np.quantile((errors_deg / bounds_deg)[fair], COVERAGE)
+    margin = np.quantile((errors_deg / bounds_deg)[fair], _HELD_OUT_COVERAGE)
     list(weights.values())[-1][2] += np.log(margin)
     recipe: dict[str, Any] = {
         "seed": seed,
@@ -69,7 +71,7 @@ def _split(sets: Sequence[Photos]) -> tuple[list[Shot], list[Shot]]:
         thumbnails = [thumbnail(image.read()) for image in shown(photos.images, "reading photos", delay_s=2)]
         for index, shot in enumerate(shots_of(thumbnails, photos.white_points)):
             if not is_featureless(shot.thumbnail):
-                parts[index * _RUNS // len(thumbnails) % _HELD_OUT_EVERY == _HELD_OUT_EVERY // 2].append(shot)
+                parts[index * _RUNS // len(thumbnails) % _HELD_OUT_EVERY == _HELD_OUT_EVERY // 4].append(shot)
     if (count := sum(map(len, parts))) < LEAST_PHOTOS or not parts[1]:
         raise InputError(
             f"{count} usable photos are too few; a picture model needs {LEAST_PHOTOS} of a camera"
@@ -79,23 +81,37 @@ def _split(sets: Sequence[Photos]) -> tuple[list[Shot], list[Shot]]:
 
 def _fit(stage: Stage, views: int, rng: Generator) -> Weights:
     rounds = -(-views // _VIEWS_PER_ROUND)
+    steps = max(1, views // rounds * EXAMPLES_PER_VIEW // _BATCH_SIZE)
     weights = initial_weights(rng)
-    optimisers = {name: Adam(values, _PEAK_RATE, _WEIGHT_DECAY) for name, values in weights.items()}
-    for done in shown(range(rounds), "picture model"):
+    optimiser = Optimiser([*map(np.atleast_2d, weights.values())], _PEAK_RATE, rounds * steps, _WEIGHT_DECAY)
+    for _ in shown(range(rounds), "picture model"):
         examples = stage.examples(views // rounds)
-        batches = np.array_split(rng.permutation(len(examples)), len(examples) // _BATCH_SIZE)
-        for step, rows in enumerate(batches):
-            pixels, context, wanted = examples.batch(rows)
-            outputs, backward = forward(weights, pixels, context)
-            truth = examples.true_chroma[rows], examples.bounds_deg[rows], examples.mismatched[rows]
-            for name, gradient in backward(loss(outputs, wanted, *truth)[1]).items():
-                optimisers[name].step(gradient, (done + step / len(batches)) / rounds)
+        for rows in np.array_split(rng.permutation(len(examples)), steps):
+            gradient = _gradient(weights, examples, rows)
+            optimiser.step([np.atleast_2d(gradient[name]) for name in weights])
     return weights
+
+
+def _gradient(weights: Weights, examples: Examples, rows: NDArray[np.intp]) -> Weights:
+    """Each pass is trained to give the whole answer, from wherever the pass before it left off."""
+    backwards = []
+
+    def network(pixels: Floats, context: Floats) -> Floats:
+        outputs, backward = forward(weights, pixels, context)
+        backwards.append(backward)
+        return outputs
+
+    truth = -examples.errors(rows), examples.true_chroma[rows], examples.bounds_deg[rows]
+    slopes = [
+        loss(outputs, *truth, examples.mismatched[rows])[1] for outputs in examples.passes(network, rows)
+    ]
+    parts = [backward(slope) for backward, slope in zip(backwards, slopes, strict=True)]
+    return {name: np.sum([part[name] for part in parts], 0) for name in weights}
 
 
 def _errors_deg(model: PictureModel, examples: Examples) -> tuple[Floats, Floats]:
     """Each example's error and bound."""
-    batches = map(examples.batch, np.array_split(np.arange(len(examples)), len(examples) // _BATCH_SIZE))
-    outputs, wanted = zip(*((model.run(*inputs), wanted) for *inputs, wanted in batches), strict=True)
+    rows = np.arange(len(examples))
+    outputs = [examples.passes(model.run, some)[-1] for some in np.array_split(rows, len(rows) // 16)]
     answer = answer_of(np.vstack(outputs), examples.bounds_deg)
-    return angles_deg(answer.correction - np.vstack(wanted), examples.true_chroma)[0], answer.bound_deg
+    return angles_deg(answer.correction + examples.errors(rows), examples.true_chroma)[0], answer.bound_deg

@@ -1,6 +1,6 @@
 """Training examples: a view of a photograph, a light on it, and what a simulated sensor makes of both."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,29 +11,36 @@ from numpy.typing import NDArray
 from whitepoint.arrays import Floats
 from whitepoint.chips import CHIPS
 from whitepoint.estimation.estimator import Estimator
-from whitepoint.estimation.pictures.chroma import log_chroma, rgb_of, smooth_tints, tinted
+from whitepoint.estimation.pictures.chroma import log_chroma, rgb_of, tinted
 from whitepoint.estimation.pictures.features import (
     MODES,
     converted,
     daylight,
     daylight_chroma,
+    describe_light,
     describe_pixels,
-    model_inputs,
 )
-from whitepoint.estimation.pictures.model import NO_SENSOR_DEG
+from whitepoint.estimation.pictures.model import NO_SENSOR_DEG, run_passes
 from whitepoint.estimation.pictures.thumbnails import is_featureless
 from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM, angle_deg
 from whitepoint.spectra.observer import default_sensitivities
 from whitepoint.spectra.tolerances import Design, random_units
 from whitepoint.training import lights, scenes
+from whitepoint.training.draws import Draws
+from whitepoint.training.pictures.lighting import Lighting
 
 PIXELS = 256  # drawn from each view
 # Each view is met once in each of these modes, under another light each time.
-_MODES_OF_A_VIEW = ("scene", "scene", "scene", "incident", "picture", "picture")
+_MODES_OF_A_VIEW = ("scene", "scene", "scene", "incident", "picture")
+EXAMPLES_PER_VIEW = len(_MODES_OF_A_VIEW)
 _POOL_SIZE = 4000  # of lamps, of mixtures of materials, and of units
-_CANDIDATES = 200  # lamps or mixtures, of which the nearest in colour is tinted to fit
 _CROPPED_SHARE = 0.6
+_HALVED_SHARE = 0.1  # averaged to half the size, as a smooth preview is
+_CHART_SHARE = 0.03  # flat patches of generated materials in place of the photograph
+_CAMERA_ERROR = 0.022  # in log chroma: how far a real camera's daylight lies from its description's
 _AS_SHOT_SHARE = 0.55  # the rest are relit by a generated lamp
+_IN_A_ROOM_SHARE = 0.7  # of those lamps
+_OVERLAP = np.array([[0, 1, 0.3], [1, 0, 1], [0.3, 1, 0]])  # between each two of a camera's filters
 _MISMATCHED_SHARE = 0.08
 _PLAINLY_MISMATCHED_DEG = 8  # a fault that turns the white by less is not told from the sensor's own error
 _BETTER_SENSOR_SHARE = 0.25
@@ -55,14 +62,16 @@ class Examples:
     def __len__(self) -> int:
         return len(self.views)
 
-    def batch(self, rows: NDArray[np.intp]) -> tuple[Floats, Floats, Floats]:
-        """The model's two inputs, and the correction in log chroma that it should give."""
-        views, spectra = self.views[rows], self.spectra[rows]
-        error = log_chroma(spectra @ default_sensitivities().T) - self.true_chroma[rows]
-        inputs = model_inputs(
-            self.pixels[views], self.figures[views], error, spectra, self.bounds_deg[rows], self.modes[rows]
+    def errors(self, rows: NDArray[np.intp]) -> Floats:
+        """Of the first estimates, in log chroma."""
+        return log_chroma(self.spectra[rows] @ default_sensitivities().T) - self.true_chroma[rows]
+
+    def passes(self, network: Callable[[Floats, Floats], Floats], rows: NDArray[np.intp]) -> list[Floats]:
+        views, bounds_deg = self.views[rows], self.bounds_deg[rows]
+        described = describe_light(self.spectra[rows], bounds_deg, self.modes[rows])
+        return run_passes(
+            network, self.pixels[views], self.figures[views], self.errors(rows), described, bounds_deg
         )
-        return *inputs, -error
 
 
 class Shot(NamedTuple):
@@ -87,11 +96,12 @@ class Stage:
     def __init__(self, shots: Sequence[Shot], rng: Generator) -> None:
         self._shots, self._rng = shots, rng
         self._as_shot = np.array([shot.light_chroma for shot in shots])
-        self._camera = np.zeros((3, len(WAVELENGTHS_NM)), np.float32)
-        self._camera[:, VISIBLE] = default_sensitivities()
-        self._lamps = lights.generate_lights(_POOL_SIZE, rng).spectra.astype(np.float32)
+        lamps = lights.generate_lights(_POOL_SIZE, rng).spectra
         surfaces = scenes.generate_materials(_POOL_SIZE, rng)
-        self._mixtures = scenes.generate_scenes(_POOL_SIZE, rng, surfaces).astype(np.float32)
+        lit = default_sensitivities() * daylight()
+        self._surface_colours = surfaces[:, VISIBLE] @ lit.T / lit.sum(1)
+        mixtures = scenes.generate_scenes(_POOL_SIZE, rng, surfaces)
+        self._lighting = Lighting(default_sensitivities(), lamps, mixtures, rng)
         self._sensors = [
             (chip, random_units(Design.of_chip(chip), _POOL_SIZE, rng).response.astype(np.float32))
             for chip in CHIPS
@@ -110,11 +120,13 @@ class Stage:
         modes = np.tile([MODES.index(mode) for mode in _MODES_OF_A_VIEW], count)
 
         lamps = self._lamps_for(photos[views])
-        true_chroma = log_chroma(lamps @ self._camera.T)
+        true_chroma = self._lighting.chroma(lamps)
         spectra, bounds_deg = np.empty_like(lamps[:, VISIBLE]), np.full(len(views), NO_SENSOR_DEG)
         for mode in MODES[:2]:
             rows = np.flatnonzero(modes == MODES.index(mode))
-            arriving = self._reflected(lamps[rows], casts[views[rows]]) if mode == "scene" else lamps[rows]
+            arriving = lamps[rows]
+            if mode == "scene":
+                arriving = self._lighting.reflected(arriving, casts[views[rows]])
             spectra[rows], bounds_deg[rows] = self._estimates(mode, arriving, lamps[rows][:, VISIBLE])
         alone = modes == MODES.index("picture")
         start = np.tile(daylight().astype(np.float32), (alone.sum(), 1))
@@ -132,49 +144,41 @@ class Stage:
     def _view(self, photo: int) -> Floats:
         """A photograph or a part of it, balanced by its true white, as another camera would see it."""
         rng, (small, white, _) = self._rng, self._shots[photo]
-        if rng.random() < _CROPPED_SHARE:
+        if rng.random() < _CHART_SHARE:
+            small = self._chart() * white.astype(np.float32)
+        elif rng.random() < _CROPPED_SHARE:
             size = np.ceil(np.array(small.shape[:2]) * np.exp(rng.uniform(np.log(0.28), 0))).astype(int)
             top, left = rng.integers(small.shape[:2] - size + 1)
             part = small[top : top + size[0], left : left + size[1]]
             small = small if is_featureless(part) else part
+        if rng.random() < _HALVED_SHARE and min(small.shape[:2]) > 16:
+            small = small[:-1:2, :-1:2] + small[1::2, :-1:2] + small[:-1:2, 1::2] + small[1::2, 1::2]
         # Cameras differ in how far their filters overlap: in saturation, and a little in hue.
-        mixing = (rng.normal(-0.03, 0.035) + rng.normal(0, 0.03, (3, 3))) * [
-            [0, 1, 0.3],
-            [1, 0, 1],
-            [0.3, 1, 0],
-        ]
+        mixing = (rng.normal(-0.03, 0.035) + rng.normal(0, 0.03, (3, 3))) * _OVERLAP
         return converted(small, (mixing + np.diag(1 - mixing.sum(1))) / white)
 
-    def _lamps_for(self, photos: NDArray[np.intp]) -> Floats:
-        """A lamp of each photograph's own colour, or any lamp; both tinted a little, as a room tints them."""
-        rng, count = self._rng, len(photos)
-        chroma = log_chroma(self._lamps @ self._camera.T)
-        candidates = rng.integers(len(chroma), size=(count, _CANDIDATES // 4))
-        as_shot = self._as_shot[photos] + rng.normal(0, 0.015, (count, 2))
-        distance2 = ((chroma[candidates] - as_shot[:, None]) ** 2).sum(-1)
-        # The Gumbel-max trick draws a lamp with a Gaussian preference for the near ones.
-        nearest = (rng.gumbel(size=distance2.shape) - distance2 / (2 * 0.05**2)).argmax(1)
-        relit = rng.random(count) > _AS_SHOT_SHARE
-        chosen = candidates[np.arange(count), np.where(relit, 0, nearest)]
-        in_a_room = chroma[chosen] + rng.normal(-0.015, 0.025, (count, 2)) * (rng.random((count, 1)) < 0.7)
-        return self._tinted(self._lamps[chosen], np.where(relit[:, None], in_a_room, as_shot))
+    def _chart(self) -> Floats:
+        """A grid of colours and some greys, evenly lit or shaded."""
+        rng = self._rng
+        shape = rng.integers(2, 8, 2)
+        colours = self._surface_colours[rng.integers(len(self._surface_colours), size=shape)]
+        greys = rng.uniform(0.03, 0.9, (*shape, 1)) * rng.normal(1, 0.01, colours.shape)
+        patches = np.where(rng.random((*shape, 1)) < rng.uniform(0, 0.4), greys, colours)
+        picture = patches.repeat(64 // shape[0], 0).repeat(64 // shape[1], 1)
+        shading = np.exp(np.linspace(0, rng.normal(0, 0.5), len(picture)))[:, None, None]
+        return (picture * shading).astype(np.float32)
 
-    def _reflected(self, lamps: Floats, casts: Floats) -> Floats:
-        """Each lamp on materials of its view's mean colour. A diffuser also takes in some other view."""
-        rng, count = self._rng, len(lamps)
-        casts = casts / casts.sum(1, keepdims=True)
-        elsewhere = rng.uniform(0, 0.45, (count, 1))
-        cast = log_chroma((1 - elsewhere) * casts + elsewhere * rng.permutation(casts))
-        whites = lamps @ self._camera.T
-        mixtures = np.empty_like(lamps)
-        for rows in np.array_split(np.arange(count), count // 64 + 1):
-            some = self._mixtures[rng.integers(len(self._mixtures), size=3 * _CANDIDATES)]
-            red, green, blue = (lamps[rows] * self._camera[:, None] / whites[rows].T[..., None]) @ some.T
-            distance2 = (np.log(red / green) - cast[rows, :1]) ** 2 + (
-                np.log(blue / green) - cast[rows, 1:]
-            ) ** 2
-            mixtures[rows] = some[distance2.argmin(1)]
-        return self._tinted(lamps * mixtures, log_chroma(whites) + cast)
+    def _lamps_for(self, photos: NDArray[np.intp]) -> Floats:
+        """A lamp of each photograph's own colour, or any lamp."""
+        rng, count = self._rng, len(photos)
+        as_shot = rng.random(count) < _AS_SHOT_SHARE
+        chroma = self._as_shot[photos] + rng.normal(0, _CAMERA_ERROR, (count, 2))
+        lamps = np.empty((count, len(WAVELENGTHS_NM)), np.float32)
+        lamps[as_shot] = self._lighting.lamps_of(chroma[as_shot])
+        lamps[~as_shot] = self._lighting.any_lamps(count - as_shot.sum(), _IN_A_ROOM_SHARE)
+        # Real lamps differ from generated ones of their colour, and mislead the sensor's model a little more.
+        rippled = lamps * Draws(rng, count).ripple(0.03, 90).astype(np.float32)
+        return self._lighting.tinted(rippled, self._lighting.chroma(lamps))
 
     def _estimates(self, mode: str, arriving: Floats, truth: Floats) -> tuple[Floats, Floats]:
         """Spectra and bounds from the shipped models, each row through a unit of any chip."""
@@ -184,7 +188,7 @@ class Stage:
         for (chip, units), rows in zip(self._sensors, parts, strict=True):
             counts = np.einsum("ncw,nw->nc", units[rng.integers(len(units), size=len(rows))], arriving[rows])
             counts *= rng.normal(1, 0.003, counts.shape) / counts.mean(1, keepdims=True)
-            found = self._estimators[chip, mode].estimate(counts)
+            found = self._estimators[chip, mode].estimate_rows(counts)
             spectra[rows], bounds_deg[rows] = found.spectrum, found.uncertainty_deg
         # Calibration, tracking and a user's own model all leave a part of the error, with a bound to match.
         left = np.where(
@@ -197,10 +201,7 @@ class Stage:
     def _faulty_whites(self, chroma: Floats) -> Floats:
         """Each picture's white were it balanced, gamma-encoded, in B, G, R order, or of another light."""
         rng, count = self._rng, len(chroma)
-        gains = rng.normal(0, 0.15, (count, 2))  # by which another camera's raw white differs
+        gains = rng.normal((-0.3, 0), 0.2, (count, 2))  # by which real cameras' raw whites differ from ours
         raw = chroma + gains
         faults = np.array([0 * raw, raw / 2.2, raw[:, ::-1], rng.permutation(chroma) + gains])
         return faults[rng.integers(len(faults), size=count), np.arange(count)] - gains
-
-    def _tinted(self, spectra: Floats, chroma: Floats) -> Floats:
-        return tinted(spectra, self._camera, chroma, smooth_tints(WAVELENGTHS_NM))
