@@ -27,7 +27,7 @@ class Spread(NamedTuple):
     """How units differ from the design. `spectra.tolerances` draws units from it."""
 
     log_gain: float = 0.1  # each channel's standard deviation; datasheets allow about ±25%
-    typical_share: float = 0.2  # of units whose peaks and positions lie close to the datasheet's
+    typical_share: float = 0.12  # of units whose peaks and positions lie close to the datasheet's
     log_leak: float = 0.17  # standard deviation of the leakage common to a unit's filters
     visible_leak: float = 0.003  # the mean of what datasheets' plots miss, over a middling channel's peak
 

@@ -136,6 +136,10 @@ def unit_input(unit: Deviations, certainty: Floats, typical: Floats | float) -> 
     return np.concatenate([*scaled, certainty, probability, 1 - probability], -1)
 
 
+def certainty_of(unit_inputs: Floats) -> Floats:
+    return unit_inputs[..., -len(CERTAINTIES) - 2 : -2]
+
+
 def unit_input_v1(calibration: Calibration) -> Floats:
     """The same for a version 1 model."""
     return np.concatenate([calibration.shifts_nm / 4, [calibration.stray / 0.01], calibration.certainty])

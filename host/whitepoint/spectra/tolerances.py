@@ -35,7 +35,7 @@ class _Deviates(NamedTuple):
     diffuser: float
 
 
-_TYPICAL = _Deviates(0.04, 0.07, 1.5, 1.8, 0.8, 0.0013, 1.0)
+_TYPICAL = _Deviates(0.04, 0.1, 1.2, 1.8, 0.7, 0.0013, 1.0)
 _WIDE = _Deviates(np.nan, 0.04, 4.5, 2.0, 0.4, 0.0065, 0.0)  # its log_gain is the chip's
 
 
@@ -156,7 +156,7 @@ class Design:
             deviates.tilt * one,
         )
         diffuser = none._replace(
-            shifts_nm=-0.004 * self.centres_nm, log_leaks=0.1 * each, log_far_leak=0.15 * one, tilt=0.14 * one
+            shifts_nm=-0.0064 * self.centres_nm, log_leaks=0.16 * each, log_far_leak=0.24 * one, tilt=0.22 * one
         )
         shared = np.array(
             [

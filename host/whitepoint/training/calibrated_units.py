@@ -19,6 +19,7 @@ _SHARE_WITH_LIGHTS = {0: 0.42, 1: 0.5, 2: 0.05, 3: 0.03}
 # How often people calibrate under each family of light.
 _REFERENCE_SHARES = {"daylight": 0.45, "incandescent": 0.25, "LED": 0.24, "fluorescent": 0.06}
 _REFERENCE_COUNT = 600
+_REFERENCE_TAIL_DOF = 5  # Student's t, since a light is sometimes further from its name than the fit expects
 _UNITS_AT_ONCE = 250
 
 
@@ -54,7 +55,7 @@ def generate_units(design: Design, count: int, rng: Generator, lights: LightSet)
 def _calibrate(
     design: Design, response: Floats, spectra: Floats, error_modes: Floats, rng: Generator
 ) -> tuple[Floats, Floats]:
-    errors = np.einsum("ulk,ulkw->ulw", rng.normal(size=error_modes.shape[:-1]), error_modes)
+    errors = np.einsum("ulk,ulkw->ulw", rng.standard_t(_REFERENCE_TAIL_DOF, error_modes.shape[:-1]), error_modes)
     # A tilt in temperature multiplies a spectrum; a baseline where it is dark adds to it.
     relative = (errors / (spectra + 1e-12)).clip(-3, 1.2)
     counts = np.maximum(spectra * np.exp(relative), spectra + errors) @ response.mT

@@ -64,13 +64,15 @@ def filament(draw: Draws) -> Floats:
         (0.06, draw.uniform(3050, 3500)),
     )
     # Tungsten's emissivity falls towards the infrared, and so does a frosted bulb's transmission.
-    emissivity = np.exp(-draw.normal(0.08, 0.22) * np.log(WAVELENGTHS_NM / 650).clip(0))
+    emissivity = np.exp(-draw.normal(0.22, 0.2) * np.log(WAVELENGTHS_NM / 600).clip(0))
     cool_beam = 1 - draw.chance(0.14) * draw.uniform(0.2, 0.9) * edge(
         draw.uniform(690, 850), draw.uniform(15, 60)
     )
     neodymium = draw.chance(0.03) * draw.uniform(0.4, 1.3)
     absorbed = bell(583, 24) + 0.3 * bell(525, 22) + 0.6 * bell(745, 22) + 0.6 * bell(805, 22)
     glass = edge(draw.uniform(300, 375), 12) * np.exp(-neodymium * absorbed) * tilt(draw.normal(0, 0.05))
+    # Frosting, and the tungsten that settles on an old bulb, take some of the blue.
+    glass = glass * np.exp(-draw.chance(0.5) * draw.uniform(0, 0.8) * (1 - edge(430, 22)))
     return (
         blackbody(kelvin) * emissivity * cool_beam * glass * draw.ripple(draw.log_uniform(0.006, 0.06), 150)
     )

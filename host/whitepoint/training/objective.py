@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whitepoint.arrays import Floats
+from whitepoint.estimation.calibration import CERTAINTIES, certainty_of
 from whitepoint.estimation.quality import INDICES
 from whitepoint.spectra.grid import VISIBLE_NM
 from whitepoint.spectra.observer import default_sensitivities, observer
@@ -26,9 +27,12 @@ OUTPUT_COUNTS = {"scene": INDEX.start, "incident": PER_LUX.stop}
 INDEX_POINTS = 20.0
 
 COVERAGE = 0.9
-# The quantile of synthetic errors that gives about COVERAGE on unseen lamps and materials, (uncalibrated,
-# calibrated). Real scenes surprise more than generated ones do, and real lamps less than the coloured ones.
-_QUANTILES = {"scene": (0.915, 0.93), "incident": (0.905, 0.89)}
+# The quantile of synthetic errors that gives about COVERAGE on unseen lamps and materials. Real scenes
+# surprise more than generated ones do, and real lamps less than the coloured ones. The three are for a unit
+# that is uncalibrated, barely calibrated (on halogen, say), and well calibrated. A weak calibration leans on
+# the prior's correlations, which few real units have tested.
+_QUANTILES = {"scene": (0.915, 0.945, 0.93), "incident": (0.905, 0.965, 0.875)}
+_WEAK_AND_GOOD_CERTAINTY = (0.35, 0.6)
 _OTHER_QUANTILE = 0.91  # likewise, for the intervals and the indices
 # Weights beside the mean angle in degrees, as large as they can be before the angle suffers.
 _SPECTRUM_WEIGHT = 60.0
@@ -64,7 +68,9 @@ def loss(outputs: Floats, batch: Batch, mode: str, bounded: Floats | None = None
     temperature_miss = np.abs(np.transpose(mired_duv(spectrum @ observer().T)) - batch.mired_duv)
     has_temperature = np.isfinite(temperature_miss)
     log_temperature_miss = np.log(np.where(has_temperature, temperature_miss, 1) + 1e-9).astype(outputs.dtype)
-    quantile = np.array(_QUANTILES[mode], np.float32)[batch.units.any(1).astype(int)]
+    certainty = certainty_of(batch.units)[:, [CERTAINTIES.index("daylight"), CERTAINTIES.index("led")]].max(1)
+    calibrated = np.interp(certainty, _WEAK_AND_GOOD_CERTAINTY, _QUANTILES[mode][1:])
+    quantile = np.where(batch.units.any(1), calibrated, _QUANTILES[mode][0])
     emphasis = np.where(batch.deceptive, _DECEPTIVE_EMPHASIS, 1)
     terms: list[tuple[int | slice, Floats | float, tuple[Floats, Floats]]] = [
         (

@@ -14,7 +14,7 @@ def narrow_light(draw: Draws) -> Floats:
 def infrared_light(draw: Draws, whites: Floats) -> Floats:
     """An infrared illuminator or a heater, with a trace of other light."""
     source = draw.either(
-        (0.75, bell(draw.uniform(770, 1050), draw.log_uniform(6, 70))),
+        (0.75, bell(draw.uniform(770, 1100).clip(None, 1050), draw.log_uniform(6, 70))),
         (0.15, blackbody(draw.uniform(2200, 3200)) * edge(draw.uniform(760, 900), 6)),
         (0.1, blackbody(draw.uniform(700, 1200))),
     )
