@@ -32,7 +32,7 @@ _log = logging.getLogger("whitepoint")
 
 LEAST_COUNTS = 6.0  # in an average channel, over all frames; less is dark
 _NOISY_COUNTS = 40.0  # below this, noise alone can make a reading that no light gives
-MOST_VIEWS = 6  # more would not help: the views from one place have much in common
+MOST_VIEWS = 10  # more would not help: the views from one place have much in common
 # Without a known exposure (gain × ms × frames), a reading is dark if it would be so at this one.
 # Otherwise it is taken to be well exposed, so that its scale has no effect on its colour.
 _LONG_EXPOSURE = 512 * 1000.0

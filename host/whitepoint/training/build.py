@@ -28,7 +28,6 @@ _SURVEY_SIZE = 30_000
 _BATCH_SIZE = 1024
 _PEAK_LEARNING_RATE = 5e-3
 _WEIGHT_DECAY = 0.01
-_LEAST_FAMILIAR_VISIBLE_SHARE = 0.1  # the network has seen too few kinds of infrared lamp to vouch for one
 
 
 def build_model(
@@ -42,7 +41,7 @@ def build_model(
         sampler = Sampler(design, recipe, own, rng)
         survey = sampler.batch(min(_SURVEY_SIZE, recipe.samples // 16 * 8), plain=True)
         whitening = Whitening.fit(survey.basic_counts)
-        seen = survey.log_visible_share > np.log(_LEAST_FAMILIAR_VISIBLE_SHARE)
+        seen = survey.families != "infrared"  # too few kinds of infrared lamp are generated to vouch for one
         familiarity = Familiarity.fit(whitening.ratios(survey.basic_counts[seen]), recipe.seed)
         layers = _fit_network(sampler, whitening, recipe, rng, progress)
 

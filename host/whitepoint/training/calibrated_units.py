@@ -55,7 +55,9 @@ def generate_units(design: Design, count: int, rng: Generator, lights: LightSet)
 def _calibrate(
     design: Design, response: Floats, spectra: Floats, error_modes: Floats, rng: Generator
 ) -> tuple[Floats, Floats]:
-    errors = np.einsum("ulk,ulkw->ulw", rng.standard_t(_REFERENCE_TAIL_DOF, error_modes.shape[:-1]), error_modes)
+    errors = np.einsum(
+        "ulk,ulkw->ulw", rng.standard_t(_REFERENCE_TAIL_DOF, error_modes.shape[:-1]), error_modes
+    )
     # A tilt in temperature multiplies a spectrum; a baseline where it is dark adds to it.
     relative = (errors / (spectra + 1e-12)).clip(-3, 1.2)
     counts = np.maximum(spectra * np.exp(relative), spectra + errors) @ response.mT

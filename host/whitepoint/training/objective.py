@@ -32,12 +32,13 @@ COVERAGE = 0.9
 # that is uncalibrated, barely calibrated (on halogen, say), and well calibrated. A weak calibration leans on
 # the prior's correlations, which few real units have tested.
 _QUANTILES = {"scene": (0.915, 0.945, 0.93), "incident": (0.905, 0.965, 0.875)}
-_WEAK_AND_GOOD_CERTAINTY = (0.35, 0.6)
+_WEAK_AND_GOOD_CERTAINTY = (0.32, 0.44)
 _OTHER_QUANTILE = 0.91  # likewise, for the intervals and the indices
 # Weights beside the mean angle in degrees, as large as they can be before the angle suffers.
 _SPECTRUM_WEIGHT = 60.0
 _BOUND_WEIGHT = 2.0
-# Counting a deceptive light this many times makes the bounds hold under such lights too.
+# Two lights at once, or a narrow line, can pass for one usual lamp. Counting them this many times makes the
+# bounds hold under them too.
 _DECEPTIVE_EMPHASIS = 4.0
 _LEVEL_WEIGHT, _VISIBLE_SHARE_WEIGHT = 1.0, 0.8
 _INDEX_WEIGHTS = np.array([3.0, 2.5, 3.0, 1.0, 1.0], np.float32)
@@ -68,10 +69,12 @@ def loss(outputs: Floats, batch: Batch, mode: str, bounded: Floats | None = None
     temperature_miss = np.abs(np.transpose(mired_duv(spectrum @ observer().T)) - batch.mired_duv)
     has_temperature = np.isfinite(temperature_miss)
     log_temperature_miss = np.log(np.where(has_temperature, temperature_miss, 1) + 1e-9).astype(outputs.dtype)
-    certainty = certainty_of(batch.units)[:, [CERTAINTIES.index("daylight"), CERTAINTIES.index("led")]].max(1)
+    certainty = certainty_of(batch.units)[
+        :, CERTAINTIES.index("led")
+    ]  # of the visible channels, free of infrared
     calibrated = np.interp(certainty, _WEAK_AND_GOOD_CERTAINTY, _QUANTILES[mode][1:])
     quantile = np.where(batch.units.any(1), calibrated, _QUANTILES[mode][0])
-    emphasis = np.where(batch.deceptive, _DECEPTIVE_EMPHASIS, 1)
+    emphasis = np.where((batch.families == "mixed") | (batch.families == "narrow"), _DECEPTIVE_EMPHASIS, 1)
     terms: list[tuple[int | slice, Floats | float, tuple[Floats, Floats]]] = [
         (
             BOUND,

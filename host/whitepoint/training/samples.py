@@ -23,7 +23,7 @@ from whitepoint.training.draws import Draws
 from whitepoint.training.recipe import OwnData, Recipe
 
 SAMPLES_PER_UNIT = 8
-_PANNED_SHARE = 0.15
+_PANNED_SHARE = 0.22
 _LOW_LIGHT_SHARE = 0.08
 _ELECTRONS_PER_COUNT = 4.0  # at high gain, where photon noise matters
 _LAMP_NOISE = 0.003  # a physical AS7341 repeats to 0.2% under an LED
@@ -40,7 +40,7 @@ class Batch:
     light: Floats  # (n, 141), of unit luminance
     arriving: Floats  # (n, 141), at the sensor
     log_visible_share: Floats
-    deceptive: NDArray[np.bool_]  # two lights at once, or a narrow line: either can pass for one usual lamp
+    families: NDArray[np.str_]  # of the generated lights
     mired_duv: Floats  # NaN for a light with no CCT
     quality: (
         Floats | None
@@ -74,7 +74,7 @@ class Sampler:
         if own.photos is not None and recipe.mode == "incident":
             rows = np.flatnonzero(rng.random(len(self.lights)) < recipe.own_share)
             self.lights[rows] = unit_luminance(Draws(rng, len(rows)).rows(own.photos[0]))
-        self._deceptive = np.isin(generated.families, ["mixed", "narrow"])
+        self._families = generated.families
         self._mired_duv = _mired_duv_of(self.lights)
         self._quality = _quality_of(self.lights[:, VISIBLE]) if recipe.mode == "incident" else None
         self._pans: tuple[Floats, Floats] | None = None
@@ -117,7 +117,7 @@ class Sampler:
             light,
             arriving,
             np.log(visible_share(light, self._design.response) + 1e-3),
-            self._deceptive[chosen],
+            self._families[chosen],
             mired_duv,
             quality,
         )

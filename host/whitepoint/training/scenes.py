@@ -65,7 +65,7 @@ def panned_scenes(count: int, rng: Generator, scenes: Floats) -> tuple[Floats, F
     weights /= weights.sum(1, keepdims=True)
     views = 1 / (weights**2).sum(1)
     # A last, uncounted share stands for what the views from one place have in common.
-    common = rng.uniform(0, 0.3, (count, 1))
+    common = rng.uniform(0, 0.25, (count, 1))
     levelled = scenes / scenes[:, VISIBLE].mean(1, keepdims=True)
     return _mix(rng, levelled, np.hstack([weights * (1 - common), common])).astype(np.float32), views
 
