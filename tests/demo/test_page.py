@@ -13,8 +13,8 @@ from whitepoint import vision
 from whitepoint.demo.live import live_app
 from whitepoint.spectra.grid import VISIBLE, VISIBLE_NM, angle_deg
 from whitepoint.spectra.lamps import light_spectrum
+from whitepoint.spectra.srgb import decode_srgb, encode_srgb
 from whitepoint.vision import store
-from whitepoint.vision.colours import decode_srgb, encode_srgb
 from whitepoint.vision.observers import ConeObserver
 
 STUDIO = "sim://as7343?noise=0&clock=fast"
