@@ -3,12 +3,14 @@ import pytest
 
 from tests.fixtures.footage import Patchwork
 from whitepoint import Estimator
+from whitepoint.calibrating import calibrate
 from whitepoint.chips import MODES
 from whitepoint.errors import InputError
 from whitepoint.estimation.camera import TYPICAL_CAMERA
 from whitepoint.estimation.smoothing import Smoother
 from whitepoint.spectra.grid import VISIBLE, angle_deg
 from whitepoint.spectra.responses import nominal_response
+from whitepoint.spectra.tolerances import random_unit
 from whitepoint.training.lights import generate_lights
 from whitepoint.training.scenes import generate_materials, generate_scenes
 
@@ -97,6 +99,14 @@ def test_readings_without_clear_and_infrared_are_tracked():
     reduced = estimator.estimate([*counts[:8], np.nan, np.nan])
     for singles in ([reduced] * 3, [whole, whole, reduced]):
         assert angle_deg(*whites([tracked(estimator, singles)[-1], reduced])) < 0.2
+
+
+def test_a_calibrated_unit_is_tracked(chip, counts_of):
+    unit = random_unit(chip, np.random.default_rng(4)).response
+    calibration = calibrate(chip, [(counts_of("D65", response=unit), "D65")])
+    estimator = Estimator.load(chip, calibration=calibration)
+    singles = estimator.estimate([counts_of(lamp, response=unit) for lamp in ["D65"] * 20 + ["A"] * 5])
+    assert angle_deg(*whites([tracked(estimator, singles)[-1], singles[24]])) < 0.5
 
 
 def test_wild_readings_never_leave_a_mark(chip, counts_of, pools):

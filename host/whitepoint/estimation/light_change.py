@@ -31,13 +31,13 @@ _PICTURE_COVARIANCE = 0.06**2 * np.array([[1, -0.6], [-0.6, 1]])
 # Of its variance, this much is the same in every view: the camera's description, and the unit's bias.
 _SHARED_PICTURE_ERROR = {"picture": 0.3, "scene": 0.4, "incident": 0.8}
 _LEAST_SHARE = 1e-3  # added to each share, so that the noise of an empty channel stays small in the log
-_VIEW_PURITY = 0.16  # a view differs from grey about as this much of one colour sample on grey does
+_VIEW_PURITY = 0.19  # a view differs from grey about as this much of one colour sample on grey does
 # Standard deviations on each axis, for what the standard samples and lamps leave out.
-_OTHER_VIEWS, _OTHER_LAMPS, _OTHER_DAYLIGHTS = 0.012, 0.03, 0.02
+_OTHER_VIEWS, _OTHER_LAMPS, _OTHER_DAYLIGHTS = 0.017, 0.03, 0.02
 _FILAMENTS_K = np.array([[2700], [3200], [4500]])
 _LAMP_NOISE, _PICTURE_NOISE = 0.003, 0.006  # from one reading or frame to the next, with nothing moving
 _ELECTRONS_PER_COUNT = 4.0
-_DEGREES_OF_FREEDOM = 4  # a few views and lamps lie far out, so densities are Student's t
+_DEGREES_OF_FREEDOM = 10  # a few views and lamps lie far out, so densities are Student's t
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Covariances:
 
         In incident mode, the sensor's view varies by the share `surroundings` of what it would in scene mode.
         """
-        response = np.zeros((0, len(WAVELENGTHS_NM)))
+        response: Floats = np.zeros((0, len(WAVELENGTHS_NM)))
         if estimator is not None:
             response = estimator.model.tables["response"]
         lamps, daylights, views = _standard_spectra()

@@ -32,7 +32,7 @@ _FORGOTTEN_IN_CHANGE = 0.25
 # A lone step or a slow creep between rests may have been the light's, so a camera at rest forgets it.
 _LEAST_VIEWS_TO_KEEP, _LEAST_NEW_VIEWS, _FORGOTTEN_AT_REST = 2.5, 1.5, 0.3
 # New views are counted over about ten seconds, and each makes the next likelier, even after a rest.
-_NEW_VIEWS_MEMORY, _MOVE_CHANCE_PER_NEW_VIEW = 0.985, 0.03
+_NEW_VIEWS_MEMORY, _MOVE_CHANCE_PER_NEW_VIEW = 0.985, 0.02
 _UNKNOWN_VARIANCE = 1e3  # a flat prior on the first light: the estimator has the real one
 
 

@@ -53,7 +53,7 @@ class Views:
         """All the views, in order. `cuts` are views known to be under another light than the one before."""
         edges = self._merged_edges(cuts)
         on_ramp = [self._is_ramp(*edges[index : index + 3]) for index in range(len(edges) - 2)]
-        kept = np.flatnonzero(np.logical_not([False, *on_ramp, False]))
+        kept = [index for index, joined in enumerate([False, *on_ramp, False]) if not joined]
         return [
             Run(edges[first], edges[last], last - first > 1 or self._drifts(slice(edges[first], edges[last])))
             for first, last in pairwise(kept)

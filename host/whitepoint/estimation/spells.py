@@ -28,7 +28,7 @@ _log = logging.getLogger("whitepoint")
 
 _SURROUNDINGS = 0.25  # a hand-held sensor that faces the light still sees some of the room
 _SAME_VIEW_NOISES = 3  # readings whose squared distance is under this many times noise's show one view
-_MOST_VIEWS = 5000  # bounds time and memory; more are thinned evenly
+_MOST_VIEWS = 5000  # bounds time and memory
 _UNLIKE_PICTURES_CHROMA = 0.02  # pictures whose mean colours differ by less are partly repeats, as in a burst
 _BORROWING_S = 60.0  # a picture that tells nothing takes the light of one taken this near
 
@@ -98,16 +98,23 @@ def _distinct_views(
         # and for normal noise that quartile is 0.78 standard deviations.
         noise += np.diag(np.quantile(np.abs(np.diff(logs, 2, axis=0)), 0.25, axis=0) / 0.78) ** 2
     whitened = logs @ np.linalg.cholesky(np.linalg.inv(2 * logs.shape[1] * noise))
-    firsts = [0]
-    for row in range(1, len(logs)):
-        step = whitened[row] - whitened[firsts[-1]]
-        if step @ step > _SAME_VIEW_NOISES:
-            firsts.append(row)
-    starts = np.array(firsts[:: 1 + len(firsts) // _MOST_VIEWS])
+    starts = _view_starts(whitened, _SAME_VIEW_NOISES)
     sizes = np.diff(starts, append=len(logs))
     evidence = np.add.reduceat(logs, starts) / sizes[:, None]
     weights = _independence(evidence, np.sqrt(covariances.view.trace()))
     return Views(np.add.reduceat(times_s, starts) / sizes, evidence, weights, covariances, noise), starts
+
+
+def _view_starts(whitened: Floats, least_distance2: float) -> NDArray[np.intp]:
+    """The rows that lie further than this from the start before them, or further if they are too many."""
+    starts = [0]
+    for row in range(1, len(whitened)):
+        step = whitened[row] - whitened[starts[-1]]
+        if step @ step > least_distance2:
+            starts.append(row)
+        if len(starts) > _MOST_VIEWS:
+            return _view_starts(whitened, 3 * least_distance2)
+    return np.array(starts)
 
 
 def _with_pictures(sensed: list[Light], pictured: list[tuple[Light, Shot]]) -> list[Light]:

@@ -25,19 +25,18 @@ _WHITE_ENOUGH = 0.95  # linear; about 249 of 255
 _CLIPPED_SAMPLES = 4
 _LOWEST_WHITE_LEVEL = 0.9  # of a power of two, once the black level is subtracted
 
-_LINEAR = decode_srgb(np.arange(256) / 255)
-_DECODE = np.rint(_LINEAR * _LINEAR_WHITE).astype(np.uint16)
+_DECODE = np.rint(decode_srgb(np.arange(256) / 255) * _LINEAR_WHITE).astype(np.uint16)
 _ENCODE = np.rint(255 * encode_srgb(np.arange(2**16) / _LINEAR_WHITE).clip(0, 1)).astype(np.uint8)
 
 
 def linear_thumbnail(bgr: Frame) -> Floats:
     """An 8-bit BGR frame, small, in linear sRGB."""
-    return _LINEAR[cv2.resize(bgr, _THUMBNAIL_SIZE)[..., ::-1]]
+    return decode_srgb(cv2.resize(bgr, _THUMBNAIL_SIZE)[..., ::-1] / 255)
 
 
 def transform_bgr(bgr: Frame, to_balanced: Floats, to_srgb: Floats) -> Frame:
     """An 8-bit BGR frame through two 3 × 3 matrices in linear RGB, the second of which keeps white."""
-    matrices = [to_srgb @ to_balanced]
+    matrices: list[Floats] = [to_srgb @ to_balanced]
     if matrices[0].sum(1).min() < _WHITE_ENOUGH:
         # Blown highlights would take a tint. Clip at white between the two, by running into the 16-bit limit.
         headroom = (2**16 - 1) / _LINEAR_WHITE
@@ -57,5 +56,5 @@ def balance_raw(raw_rgb: Frame, balance: Balance) -> Frame:
     at_full_scale = 0 < peak < np.inf and peak >= _LOWEST_WHITE_LEVEL * 2 ** np.ceil(np.log2(peak))
     if at_full_scale and np.count_nonzero(samples == peak) >= _CLIPPED_SAMPLES:
         # Green has run into the white level. Unless red and blue stop with it, highlights turn pink.
-        raw_rgb = cv2.min(raw_rgb, (*peak * balance.gains.min() / balance.gains, 0))  # type: ignore[call-overload]
+        raw_rgb = cv2.min(raw_rgb, (*peak * balance.gains.min() / balance.gains, 0))
     return cv2.transform(raw_rgb, balance.matrix * balance.gains)
