@@ -17,6 +17,7 @@ from scipy.optimize import brentq
 from whitepoint import vision
 from whitepoint.progress import shown
 from whitepoint.spectra.science import colour
+from whitepoint.spectra.srgb import decode_srgb
 from whitepoint.textio.tables import read_table
 from whitepoint.vision.classification import line_error_deg
 from whitepoint.vision.colours import (
@@ -25,7 +26,6 @@ from whitepoint.vision.colours import (
     XYZ_TO_RGB,
     axis_deg,
     axis_difference_deg,
-    decode_srgb,
     rgb_to_xy,
     slider_reach,
     unit,
@@ -109,7 +109,7 @@ def stopping(count: int, seed: int) -> Iterator[Row]:
         rng = np.random.default_rng(seed)
         tests = [sit(by_guessing(name, rng), rng) for _ in shown(range(count // 8), "guessers")]
         unsure, length = np.mean([(profile.type == "inconclusive", n) for profile, n in tests], axis=0)
-        yield f"Random: {name.lower()}", str(len(tests)), "", f"{unsure:.1%}", f"{length:.0f}", ""
+        yield f"Random. {name}", str(len(tests)), "", f"{unsure:.1%}", f"{length:.0f}", ""
 
 
 def accuracy(count: int, seed: int) -> Iterator[Row]:

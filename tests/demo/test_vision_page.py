@@ -13,9 +13,10 @@ from benchmarks.vision import by_sight, take_test
 from whitepoint import vision
 from whitepoint.demo.app import create_app
 from whitepoint.demo.vision import front_door, vision_page
+from whitepoint.spectra.srgb import decode_srgb
 from whitepoint.vision import store
 from whitepoint.vision.classification import line_error_deg
-from whitepoint.vision.colours import decode_srgb, rgb_to_xy
+from whitepoint.vision.colours import rgb_to_xy
 from whitepoint.vision.observers import ConeObserver
 from whitepoint.vision.sitting import SHORTEST_TEST, Sitting
 

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from whitepoint.spectra import srgb
 from whitepoint.spectra.science import colour
 from whitepoint.vision import colours
 from whitepoint.vision.colours import REFERENCES, STANDARD_POINTS, axis_deg, direction_at
@@ -19,8 +20,8 @@ def test_conversions_agree_with_colour_science(rgb):
     assert xy == pytest.approx(colour.XYZ_to_xy(colour.RGB_to_XYZ(rgb, "sRGB")), abs=2e-4)
     assert colours.xy_to_uv(xy) == pytest.approx(colour.xy_to_Luv_uv(xy))
     assert colours.xy_to_rgb(xy, colours.RGB_TO_XYZ[1] @ rgb) == pytest.approx(rgb)
-    assert colours.encode_srgb(rgb) == pytest.approx(colour.cctf_encoding(rgb))
-    assert colours.decode_srgb(rgb) == pytest.approx(colour.cctf_decoding(rgb), abs=1e-6)
+    assert srgb.encode_srgb(rgb) == pytest.approx(colour.cctf_encoding(rgb))
+    assert srgb.decode_srgb(rgb) == pytest.approx(colour.cctf_decoding(rgb), abs=1e-6)
 
 
 @given(st.sampled_from(range(4)), st.floats(0, 2 * np.pi))

@@ -11,15 +11,8 @@ from whitepoint import vision
 from whitepoint.errors import InputError
 from whitepoint.estimation.light import Light
 from whitepoint.spectra.lamps import light_spectrum
-from whitepoint.vision.colours import (
-    D65,
-    STANDARD_POINTS,
-    decode_srgb,
-    encode_srgb,
-    unit,
-    xy_to_rgb,
-    xy_to_uv,
-)
+from whitepoint.spectra.srgb import decode_srgb, encode_srgb
+from whitepoint.vision.colours import D65, STANDARD_POINTS, unit, xy_to_rgb, xy_to_uv
 from whitepoint.vision.pictures import apply_view
 
 DEFICIENT = list(STANDARD_POINTS)

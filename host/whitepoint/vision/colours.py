@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from whitepoint.spectra.srgb import encode_srgb
+
 D65 = np.array([0.3127, 0.3290])
 STANDARD_POINTS = {
     "protan": np.array([0.7465, 0.2535]),
@@ -38,14 +40,6 @@ def rgb_to_xy(linear_rgb: ArrayLike) -> np.ndarray:
 def xy_to_uv(xy: np.ndarray) -> np.ndarray:
     """CIE 1976 u′v′."""
     return xy * [4, 9] / (3 - 2 * xy[..., :1] + 12 * xy[..., 1:])
-
-
-def encode_srgb(linear: np.ndarray) -> np.ndarray:
-    return np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * np.abs(linear) ** (1 / 2.4) - 0.055)
-
-
-def decode_srgb(encoded: np.ndarray) -> np.ndarray:
-    return np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
 
 
 def hex_colours(linear_rgb: np.ndarray) -> list[str]:

@@ -4,7 +4,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from whitepoint.vision.colours import D65, RGB_TO_XYZ, XYZ_TO_RGB, decode_srgb, encode_srgb, xy_to_xyz
+from whitepoint.spectra.srgb import decode_srgb, encode_srgb
+from whitepoint.vision.colours import D65, RGB_TO_XYZ, XYZ_TO_RGB, xy_to_xyz
 from whitepoint.vision.profile import Profile
 
 View = Literal["recolour", "simulate"]

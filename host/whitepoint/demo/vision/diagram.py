@@ -9,15 +9,8 @@ import numpy as np
 from PIL import Image
 
 from whitepoint.spectra.observer import observer
-from whitepoint.vision.colours import (
-    D65,
-    REFERENCES,
-    direction_at,
-    encode_srgb,
-    hex_colours,
-    slider_reach,
-    xy_to_rgb,
-)
+from whitepoint.spectra.srgb import encode_srgb
+from whitepoint.vision.colours import D65, REFERENCES, direction_at, hex_colours, slider_reach, xy_to_rgb
 from whitepoint.vision.eye import Ellipse, confusion_directions
 from whitepoint.vision.profile import Profile
 
