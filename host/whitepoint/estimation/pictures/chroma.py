@@ -6,6 +6,7 @@ from whitepoint.arrays import Floats
 from whitepoint.spectra.grid import VISIBLE_NM
 
 _NEWTON_STEPS = 4
+_CLOSE_ENOUGH = 1e-4  # in log chroma: about 0.003°
 _DAMPING = 1e-4 * np.eye(2)  # no tint changes the colour of a single line, such as sodium's
 
 
@@ -28,13 +29,15 @@ def tinted(spectra: Floats, response: Floats, chroma: Floats, tints: Floats | No
     """Spectra times a smooth curve, by which `response` (3, n) sees this log chroma (Gauss-Newton)."""
     tints = (smooth_tints() if tints is None else tints).astype(spectra.dtype)
     # One product gives each channel, and its derivative along each tint.
-    probes = np.vstack([response, response * tints[0], response * tints[1]]).T.astype(spectra.dtype)
+    probes = np.concatenate([response, response * tints[0], response * tints[1]]).T.astype(spectra.dtype)
     for _ in range(_NEWTON_STEPS):
         seen = (spectra @ probes).reshape(*spectra.shape[:-1], 3, 3)
         rgb = seen[..., 0, :]
+        miss = (chroma - log_chroma(rgb))[..., None]
+        if np.abs(miss).max(initial=0) < _CLOSE_ENOUGH:
+            break
         slopes = seen[..., 1:, :] / rgb[..., None, :]
         slopes = slopes[..., ::2] - slopes[..., 1:2]
-        miss = (chroma - log_chroma(rgb))[..., None]
         steps = np.linalg.solve(slopes @ slopes.mT + _DAMPING, slopes @ miss)[..., 0]
         spectra = spectra * np.exp(steps.clip(-1, 1).astype(spectra.dtype) @ tints)
     return spectra

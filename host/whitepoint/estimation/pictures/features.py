@@ -1,6 +1,7 @@
 """The picture model's inputs, made alike for training and for use. Colours are the typical camera's."""
 
 from functools import cache
+from math import log
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from whitepoint.spectra.grid import VISIBLE
 from whitepoint.spectra.observer import default_sensitivities
 
 PIXEL_FEATURES, CONTEXT_FEATURES = 19, 13
-PIXELS_IN_USE = 768  # more take longer, and gain little
+PIXELS_IN_USE = 512  # more take longer, and gain little
 MODES = ("scene", "incident", "picture")
 _DAYLIGHT_K = 5400  # sun and sky together: the commonest light in photographs
 _CHROMA_SCALE = 3  # brings log chroma to about unit size
@@ -61,26 +62,23 @@ def describe_pixels(balanced: Floats, count: int, offset: float = 0.5) -> tuple[
     # The pixel itself stands in for a neighbour that is masked, or beyond the border.
     neighbours = planes.take(np.where(brightness.take(around) > 0, around, chosen), 1)
     near, far = neighbours[:, :4], neighbours[:, 4:]
-
-    logs = np.log(pixels)
-    edges = np.log(np.abs(near - pixels[:, None]).mean(1) + _EDGE_FLOOR * pixels)
-    above_near, above_far = logs - np.log(near.mean(1)), logs - np.log(far.mean(1))
-    level = np.log(brightness[chosen])
-    mean_level, peak_level = np.log(running[-1] / usable), np.log(brightness.max())
+    gradient = np.abs(near - pixels[:, None]).sum(1) / 4
+    # Four colours: each pixel's, its edges', and its ratios to its near and to its far neighbours.
+    colours = [pixels, gradient + _EDGE_FLOOR * pixels, 4 * pixels / near.sum(1), 8 * pixels / far.sum(1)]
+    logs = np.log(colours)
+    chroma, levels = _CHROMA_SCALE * (logs[:, ::2] - logs[:, 1:2]), logs.sum(1) / 3
+    mean_level, peak_level = log(running[-1] / usable), log(brightness.max())
+    # The factors and offsets bring each feature to about zero mean and unit size.
     features = [
-        *_CHROMA_SCALE * _chroma(logs),
-        *_CHROMA_SCALE * _chroma(edges),
-        level - mean_level - 0.5,
-        np.exp(level - peak_level) * 3 - 1,
-        (edges - logs).mean(0) + 1.5,
-        *np.tanh(2 * _CHROMA_SCALE * _chroma(above_near)),
-        np.tanh(2 * above_near.mean(0)),
-        *np.tanh(_CHROMA_SCALE * _chroma(above_far)),
-        np.tanh(above_far.mean(0)),
-        np.tanh(_CHROMA_SCALE * np.hypot(*_chroma(above_far))),
+        *chroma[0],
+        *chroma[1],
+        np.log(brightness[chosen]) - mean_level - 0.5,
+        3 * brightness[chosen] / brightness.max() - 1,
+        levels[1] - levels[0] + 1.5,
+        *np.tanh([*2 * chroma[2], 2 * levels[2], *chroma[3], levels[3], np.hypot(*chroma[3])]),
     ]
     mean_chroma = _CHROMA_SCALE * log_chroma(planes.sum(1))
-    figures = [*mean_chroma, np.log(usable / 1500), peak_level - mean_level - 2]
+    figures = [*mean_chroma, log(usable / 1500), peak_level - mean_level - 2]
     return np.array(features, np.float32), np.array(figures, np.float32)
 
 
@@ -107,7 +105,3 @@ def model_inputs(pixels: Floats, figures: Floats, white: Floats, rest: Floats) -
     planes[:, -3] = 3 / (1 + 16 * magenta[:, 0] ** 2) - 1.5
     planes[:, -2], planes[:, -1] = np.tanh(3 * warmth[:, 0]), np.tanh(3 * magenta[:, 0])
     return planes, np.hstack([figures[:, :2] - shift, figures[:, 2:], rest], dtype=np.float32)
-
-
-def _chroma(logs: Floats) -> Floats:
-    return logs[::2] - logs[1]

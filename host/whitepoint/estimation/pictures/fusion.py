@@ -94,7 +94,7 @@ def _to_typical_camera(camera: Camera, spectrum: Floats) -> Floats:
     """3 × 3, from this camera's raw colour to the typical camera's: least squares on measured surfaces."""
     if not isinstance(camera, Camera):
         raise InputError("a picture needs the camera that took it: pass a whitepoint.Camera")
-    both = np.vstack([camera.response(observer()), default_sensitivities()])
+    both = np.concatenate([camera.response(observer()), default_sensitivities()])
     lit = both * (spectrum + _DAYLIGHT_SHARE * daylight() * spectrum.mean() / daylight().mean())
     white = both @ spectrum
     moments = lit @ _surface_moments() @ lit.T + _WHITE_WEIGHT * np.outer(white, white)

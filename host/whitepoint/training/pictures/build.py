@@ -22,7 +22,7 @@ from whitepoint.training.pictures.export import export_network
 from whitepoint.training.pictures.network import Weights, forward, initial_weights
 from whitepoint.training.pictures.objective import angles_deg, loss
 
-VIEWS = 210_000
+VIEWS = 204_000
 LEAST_PHOTOS = 50
 _VIEWS_PER_ROUND = 6000
 _MOST_VIEWS_PER_PHOTO = 150  # more only teach the network a small set by heart

@@ -31,7 +31,7 @@ from whitepoint.training.pictures.lighting import Lighting
 
 PIXELS = 256  # drawn from each view
 # Each view is met once in each of these modes, under another light each time.
-_MODES_OF_A_VIEW = ("scene", "scene", "scene", "incident", "picture")
+_MODES_OF_A_VIEW = ("scene", "scene", "scene", "incident", "incident", "picture")
 EXAMPLES_PER_VIEW = len(_MODES_OF_A_VIEW)
 _POOL_SIZE = 4000  # of lamps, of mixtures of materials, and of units
 _CROPPED_SHARE = 0.6
@@ -41,7 +41,8 @@ _CAMERA_ERROR = 0.022  # in log chroma: how far a real camera's daylight lies fr
 _AS_SHOT_SHARE = 0.55  # the rest are relit by a generated lamp
 _IN_A_ROOM_SHARE = 0.7  # of those lamps
 _OVERLAP = np.array([[0, 1, 0.3], [1, 0, 1], [0.3, 1, 0]])  # between each two of a camera's filters
-_MISMATCHED_SHARE = 0.08
+_SWAPPED_SHARE = 0.025  # in B, G, R order
+_MISMATCHED_SHARE = 0.06  # with another fault
 _PLAINLY_MISMATCHED_DEG = 8  # a fault that turns the white by less is not told from the sensor's own error
 _BETTER_SENSOR_SHARE = 0.25
 
@@ -113,7 +114,9 @@ class Stage:
         rng = self._rng
         photos = np.resize(rng.permutation(len(self._shots)), count)
         balanced = [self._view(photo) for photo in photos]
-        described = [describe_pixels(view, pixel_count, rng.random()) for view in balanced]
+        swapped = rng.random(count) < _SWAPPED_SHARE
+        seen = [view[::-1] if swap else view for view, swap in zip(balanced, swapped, strict=True)]
+        described = [describe_pixels(view, pixel_count, rng.random()) for view in seen]
         pixels, figures = (np.array(part) for part in zip(*described, strict=True))
         casts = np.array([view.sum((1, 2)) for view in balanced])
         views = np.repeat(np.arange(count), len(_MODES_OF_A_VIEW))
@@ -133,9 +136,10 @@ class Stage:
         grey_world = true_chroma[alone] + log_chroma(casts[views[alone]])
         spectra[alone] = tinted(start, default_sensitivities(), grey_world)
 
-        faulty = self._faulty_whites(true_chroma)
+        faulty = self._faulty_whites(true_chroma, swapped[views])
         mismatched = (rng.random(len(views)) < _MISMATCHED_SHARE) & ~alone
         mismatched &= angle_deg(rgb_of(faulty), rgb_of(true_chroma)) > _PLAINLY_MISMATCHED_DEG
+        mismatched |= swapped[views]  # blue leaves and orange skies are plain at any white
         true_chroma[mismatched] = faulty[mismatched]
         answered = np.isfinite(bounds_deg)
         columns = (views, true_chroma, spectra, bounds_deg, modes, mismatched)
@@ -198,10 +202,11 @@ class Stage:
         spectra /= (spectra @ default_sensitivities()[1])[:, None]
         return truth + left[:, None] * (spectra - truth), left * bounds_deg
 
-    def _faulty_whites(self, chroma: Floats) -> Floats:
-        """Each picture's white were it balanced, gamma-encoded, in B, G, R order, or of another light."""
+    def _faulty_whites(self, chroma: Floats, swapped: NDArray[np.bool_]) -> Floats:
+        """Each picture's white in B, G, R order, or else were it balanced, gamma-encoded or of another light."""
         rng, count = self._rng, len(chroma)
         gains = rng.normal((-0.3, 0), 0.2, (count, 2))  # by which real cameras' raw whites differ from ours
         raw = chroma + gains
-        faults = np.array([0 * raw, raw / 2.2, raw[:, ::-1], rng.permutation(chroma) + gains])
-        return faults[rng.integers(len(faults), size=count), np.arange(count)] - gains
+        faults = np.array([0 * raw, raw / 2.2, rng.permutation(chroma) + gains])
+        chosen = faults[rng.integers(len(faults), size=count), np.arange(count)]
+        return np.where(swapped[:, None], raw[:, ::-1], chosen) - gains
