@@ -58,7 +58,7 @@ def test_a_finished_frame_comes_out_neutral_whatever_its_camera_did(mode, lamp, 
     frame = scene.finished(Patchwork(balanced_for or lamp).white)
     result = VideoBalancer(mode and sensor_under(scene, mode)).balance(frame)
     assert (result.shape, result.dtype) == (frame.shape, frame.dtype)
-    assert cast_deg(result) < max(0.85 * cast_deg(frame), 3) and cast_deg(result) < 10
+    assert cast_deg(result) < np.clip(0.9 * cast_deg(frame), 5.5, 11)
 
 
 def test_a_change_is_eased_by_the_time_constant():

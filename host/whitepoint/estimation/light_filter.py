@@ -22,7 +22,7 @@ _LAMP_STEPS, _DAYLIGHT_STEPS = np.array([0.003, 0.015, 0.06, 0.25, 1]), np.array
 _IS_FADE = np.array([False, True, True, True, False, True, True, False])
 # After a long calm, the chance at each step that the view moves, and that the light changes. The first is
 # set low: to take a move for a change costs only what was learnt, while the opposite gives a wrong colour.
-_MOVE_CHANCE, _CHANGE_CHANCE = 0.0006, 0.002
+_MOVE_CHANCE, _CHANGE_CHANCE = 0.005, 0.002
 # Pans and fades go on: this much of a recent move's or fade's probability is added to the next's prior.
 _PAN_PERSISTENCE, _FADE_PERSISTENCE = 0.8, 0.9
 _PAN_MEMORY = 0.8  # per observation, so that a pause of about a second does not end a pan
