@@ -40,8 +40,8 @@ def command() -> None:
     """Run the experiments of "Single Pixel Spectral Color Constancy". All sensor readings are simulated.
 
     PHOTOS is a table of true white points (gt_r, gt_g, gt_b) with either mean colours (mean_r, mean_g,
-    mean_b) or image names (image), or a folder with one such table and its images. TABLE:NAME picks one
-    camera's photos.
+    mean_b) or image names (image), or a folder with one such table and its images. A sheet TABLE.webp may
+    hold them instead. TABLE:NAME picks one camera's photos.
     """
 
 

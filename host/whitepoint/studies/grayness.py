@@ -7,10 +7,11 @@ from scipy import ndimage
 
 from whitepoint.arrays import Floats
 
-GREY_SHARE = 0.001
-WINDOW_PX = 7
+GREY_SHARE = 0.001  # of the pixels, whose mean is the answer
+WINDOW_PX = 7  # over which the index is averaged
 LONGEST_SIDE_PX = 1920  # larger images are thinned to about the size that the method was tuned on
-CLIPPED, DARK, FLAT = 0.95, 0.0315, 1e-4  # on a scale where the brightest value is 1
+# Pixels are left out above, below, and with less contrast than these, where the brightest value is 1.
+CLIPPED, DARK, FLAT = 0.95, 0.0315, 1e-4
 
 
 def grayness_white_point(image: Floats) -> Floats:

@@ -17,15 +17,15 @@ from whitepoint.spectra.surfaces import continue_reflectance, measured_reflectan
 from whitepoint.studies.illuminants import camera_colours
 from whitepoint.textio.text import FilePath
 
-TOLERANCE = 1e-3
-EPSILON = 1e-6
+TOLERANCE = 1e-3  # of each channel: how closely a spectrum must give its colour
+EPSILON = 1e-6  # keeps divisions finite
 MIN_SAMPLES = 12
 _BLIND = 0.002  # of the camera's peak response
 PAPER_RANGE = slice(VISIBLE.start, int(np.searchsorted(WAVELENGTHS_NM, 700)) + 1)
 _MOST_PEAKED = 8  # peak over visible mean; a leaf's is about 6
 GREY = 0.18  # colours and samples are matched at this level, so that exposure plays no part
 _PIXELS_AT_ONCE = 512  # few enough to stay in the processor's cache
-_PLAIN_STEPS, _MOST_NEWTON_STEPS = 8, 40
+_PLAIN_STEPS, _MOST_NEWTON_STEPS = 8, 40  # eight steps of equation 7 settle all but saturated colours
 _LONGEST_STEP = 12  # in log reflectance
 _PUREST = 0.98  # of the way from white to a single wavelength; no surface comes near
 

@@ -154,7 +154,7 @@ def _tiles(sheet: Path, count: int) -> NDArray[np.uint8]:
         raise InputError(f"{sheet} must be made of thumbnails of {_TILE_PX} × {_TILE_PX} pixels")
     tiles = pixels.reshape(rows, _TILE_PX, columns, _TILE_PX, 3).swapaxes(1, 2)
     tiles = tiles.reshape(-1, _TILE_PX, _TILE_PX, 3)
-    lit = tiles.any((1, 2, 3))
+    lit = tiles.max((1, 2, 3)) > 0
     if len(tiles) < count or not lit[:count].all() or lit[count:].any():
         raise InputError(f"{sheet} holds {lit.sum():,} thumbnails, but its table has {count:,} rows")
     return tiles

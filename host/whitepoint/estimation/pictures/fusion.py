@@ -47,7 +47,7 @@ def with_picture(light: Light | None, raw_rgb: ArrayLike, camera: Camera) -> Lig
         if alone.spectrum is None:
             return light or alone
         _log.debug("the sensor has no answer, so the picture alone gives the light")
-        return replace(alone, status=Status.PICTURE_ONLY, reading=light and light.reading)
+        return replace(alone, status=Status.PICTURE_ONLY, reading=light.reading if light else None)
     small = thumbnail(raw_rgb)
     if is_featureless(small) or not light.uncertainty_deg or light.mode == "picture":
         _log.debug("the picture has nothing to add, so it is left out")

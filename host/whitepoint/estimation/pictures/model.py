@@ -52,7 +52,8 @@ def run_passes(
 
     `white` is the first estimate's log chroma in the described picture; `lights` is from `describe_light`.
     """
-    unit, so_far, results = np.radians(reach_deg(bounds_deg))[:, None], np.zeros((len(pixels), 2)), []
+    unit, results = np.radians(reach_deg(bounds_deg))[:, None], []
+    so_far: Floats = np.zeros((len(pixels), 2))
     for done in range(PASSES):
         rest = np.hstack([lights, so_far, np.full((len(pixels), 1), done)])
         outputs = network(*model_inputs(pixels[..., done::PASSES], figures, white + unit * so_far, rest))

@@ -17,7 +17,7 @@ from whitepoint.estimation.pictures.thumbnails import is_featureless, thumbnail
 from whitepoint.progress import shown
 from whitepoint.training.optimiser import Optimiser
 from whitepoint.training.photo_sets import Photos
-from whitepoint.training.pictures.examples import EXAMPLES_PER_VIEW, Examples, Shot, Stage, shots_of
+from whitepoint.training.pictures.examples import EXAMPLES_PER_VIEW, Examples, KnownPhoto, Stage, known_photos
 from whitepoint.training.pictures.export import export_network
 from whitepoint.training.pictures.network import Weights, forward, initial_weights
 from whitepoint.training.pictures.objective import angles_deg, loss
@@ -63,15 +63,17 @@ def build_picture_model(
     return export_network(weights, recipe)
 
 
-def _split(sets: Sequence[Photos]) -> tuple[list[Shot], list[Shot]]:
-    parts: tuple[list[Shot], list[Shot]] = ([], [])
+def _split(sets: Sequence[Photos]) -> tuple[list[KnownPhoto], list[KnownPhoto]]:
+    parts: tuple[list[KnownPhoto], list[KnownPhoto]] = ([], [])
     for photos in sets:
         if photos.images is None:
             raise InputError("a picture model learns from images, and this photo set has only mean colours")
         thumbnails = [thumbnail(image.read()) for image in shown(photos.images, "reading photos", delay_s=2)]
-        for index, shot in enumerate(shots_of(thumbnails, photos.white_points)):
-            if not is_featureless(shot.thumbnail):
-                parts[index * _RUNS // len(thumbnails) % _HELD_OUT_EVERY == _HELD_OUT_EVERY // 4].append(shot)
+        for index, photo in enumerate(known_photos(thumbnails, photos.white_points)):
+            if not is_featureless(photo.thumbnail):
+                parts[index * _RUNS // len(thumbnails) % _HELD_OUT_EVERY == _HELD_OUT_EVERY // 4].append(
+                    photo
+                )
     if (count := sum(map(len, parts))) < LEAST_PHOTOS or not parts[1]:
         raise InputError(
             f"{count} usable photos are too few; a picture model needs {LEAST_PHOTOS} of a camera"

@@ -75,28 +75,28 @@ class Examples:
         )
 
 
-class Shot(NamedTuple):
+class KnownPhoto(NamedTuple):
     thumbnail: Floats
     white: Floats  # its true white point
     light_chroma: Floats  # that light's log chroma in the typical camera
 
 
-def shots_of(thumbnails: Sequence[Floats], whites: Floats) -> list[Shot]:
+def known_photos(thumbnails: Sequence[Floats], whites: Floats) -> list[KnownPhoto]:
     """One camera's photos. Its curves are not needed: its commonest white (by mean shift) is daylight."""
     chroma = log_chroma(whites)
     centre = np.median(chroma, 0)
     for width in (0.2, 0.1, 0.06, 0.06, 0.06):
         distance2 = ((chroma - centre) ** 2).sum(1)
         centre = np.average(chroma, 0, np.exp((distance2.min() - distance2) / (2 * width**2)))
-    return list(map(Shot, thumbnails, whites, chroma - centre + daylight_chroma()))
+    return list(map(KnownPhoto, thumbnails, whites, chroma - centre + daylight_chroma()))
 
 
 class Stage:
     """Photographs, and pools of lamps, materials and units, which every round combines afresh."""
 
-    def __init__(self, shots: Sequence[Shot], rng: Generator) -> None:
-        self._shots, self._rng = shots, rng
-        self._as_shot = np.array([shot.light_chroma for shot in shots])
+    def __init__(self, photos: Sequence[KnownPhoto], rng: Generator) -> None:
+        self._photos, self._rng = photos, rng
+        self._as_shot = np.array([photo.light_chroma for photo in photos])
         lamps = lights.generate_lights(_POOL_SIZE, rng).spectra
         surfaces = scenes.generate_materials(_POOL_SIZE, rng)
         lit = default_sensitivities() * daylight()
@@ -112,8 +112,8 @@ class Stage:
     def examples(self, count: int, pixel_count: int = PIXELS) -> Examples:
         """Examples from `count` views."""
         rng = self._rng
-        photos = np.resize(rng.permutation(len(self._shots)), count)
-        balanced = [self._view(photo) for photo in photos]
+        photos = np.resize(rng.permutation(len(self._photos)), count)
+        balanced = [self._view(self._photos[index]) for index in photos]
         swapped = rng.random(count) < _SWAPPED_SHARE
         seen = [view[::-1] if swap else view for view, swap in zip(balanced, swapped, strict=True)]
         described = [describe_pixels(view, pixel_count, rng.random()) for view in seen]
@@ -145,9 +145,9 @@ class Stage:
         columns = (views, true_chroma, spectra, bounds_deg, modes, mismatched)
         return Examples(pixels, figures, *(column[answered] for column in columns))
 
-    def _view(self, photo: int) -> Floats:
+    def _view(self, photo: KnownPhoto) -> Floats:
         """A photograph or a part of it, balanced by its true white, as another camera would see it."""
-        rng, (small, white, _) = self._rng, self._shots[photo]
+        rng, (small, white, _) = self._rng, photo
         if rng.random() < _CHART_SHARE:
             small = self._chart() * white.astype(np.float32)
         elif rng.random() < _CROPPED_SHARE:
