@@ -39,7 +39,7 @@ _LONG_EXPOSURE = 512 * 1000.0
 _WELL_EXPOSED_COUNTS = 10_000.0
 # Subtracting a dark frame leaves small negative counts; below this share of the sum they are no light's.
 _LOWEST_SHARE = -0.002
-# Visible light gives an AS7341 a seventh of its counts under a candle, and fewer than this only below 1600 K.
+# A seventh of a candle's power up to 1050 nm is visible. A filament has this little below 1500 K.
 _LEAST_VISIBLE_SHARE = 0.08
 # Without Clear in each pass, neither a change of light nor an overloaded chip shows, so the bound is widened.
 _REDUCED_MARGIN = 1.2

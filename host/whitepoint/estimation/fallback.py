@@ -15,10 +15,9 @@ _IMPOSSIBLE_RATIO = 4.0
 _NEGLIGIBLE_SHARE = 0.001  # of all counts; a channel this dim may be any number of times off
 
 
-def visible_share(spectra: Floats, response: Floats) -> Floats:
-    """The share of all counts that comes from light up to 740 nm, past which the eye sees next to nothing."""
-    all_channels = response.sum(0).astype(spectra.dtype)
-    return spectra @ (all_channels * (WAVELENGTHS_NM <= 740)) / (spectra @ all_channels)
+def visible_share(spectra: Floats) -> Floats:
+    """The share of the power on the grid that lies below 740 nm, past which the eye sees next to nothing."""
+    return spectra @ (WAVELENGTHS_NM <= 740).astype(spectra.dtype) / spectra.sum(-1)
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Fallback:
 
     def reconstruct(self, basic_counts: Floats) -> tuple[Floats, NDArray[np.bool_], Floats]:
         """The visible spectrum at the sensor in W/m²/nm; whether any light gives these counts; and the
-        share of them that comes from visible light."""
+        share of its power that is visible."""
         linear = basic_counts @ self.matrix
         positive = np.maximum(linear, 0.01 * np.abs(linear).max(1, keepdims=True))
         spectrum = self._refine(positive, basic_counts, _REFINEMENTS)
@@ -39,7 +38,7 @@ class Fallback:
         floor = _NEGLIGIBLE_SHARE * basic_counts.sum(1, keepdims=True)
         ratios = (closest + floor) / (basic_counts + floor)
         possible = (np.maximum(ratios, 1 / ratios) < _IMPOSSIBLE_RATIO).all(1)
-        return spectrum[:, VISIBLE], possible, visible_share(converged, self.response)
+        return spectrum[:, VISIBLE], possible, visible_share(converged)
 
     def _refine(self, spectrum: Floats, basic_counts: Floats, steps: int) -> Floats:
         """Richardson-Lucy iterations."""

@@ -25,7 +25,7 @@ class Outputs(NamedTuple):
     bound_deg: Floats
     lux: Floats
     novelty: Floats  # from 1 up, the reading is unlike the training data
-    visible_share: Floats  # of the counts; the rest is infrared
+    visible_share: Floats  # of the light's power; the rest is infrared
     temperature_bounds: Floats | None  # on mireds and Duv; version 2 has them
     quality: Floats | None  # see quality.COLUMNS; incident models of version 2 have it
 

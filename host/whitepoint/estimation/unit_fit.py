@@ -87,16 +87,24 @@ def _fit(design: Design, population: Population, evidence: Evidence, error_scale
     prior[channels, channels] += (0.6 * design.outlier_log_gains) ** 2
     observed = np.log(np.maximum(counts, 1e-4 * counts.max(-1, keepdims=True)))
     estimate = np.tile(population.mean, (len(counts), 1))
+    # A reference's temperature can be far enough off to need the iterations too. It is in standard deviations.
+    temperature = np.zeros((*counts.shape[:2], 1))
+    log_change = evidence.error_modes[:, :, 0] / (evidence.spectra + 1e-30)
     for _ in range(_GAUSS_NEWTON_STEPS):
-        predicted, jacobian, errors = _linearise(
-            design, Deviations.from_vector(estimate), evidence, error_scale
+        factor = np.exp(temperature * log_change)
+        lights = evidence._replace(
+            spectra=evidence.spectra * factor, error_modes=evidence.error_modes * factor[:, :, None]
         )
-        residual = observed - predicted
+        predicted, jacobian, errors, per_temperature = _linearise(
+            design, Deviations.from_vector(estimate), lights, error_scale
+        )
+        residual = observed - predicted + per_temperature * temperature
         residual = (residual - residual.mean(-1, keepdims=True)).reshape(len(counts), -1, 1)
         innovation = residual + jacobian @ (estimate - population.mean)[..., None]
         cross_covariance = jacobian @ prior
         innovation_covariance = cross_covariance @ jacobian.mT + errors
         weighted = np.linalg.solve(innovation_covariance, innovation)
+        temperature = (per_temperature * weighted.reshape(counts.shape)).sum(-1, keepdims=True).clip(-5, 5)
         estimate = population.mean + (cross_covariance.mT @ weighted)[..., 0]
         unit = Deviations.from_vector(estimate)  # views of `estimate`, held to what is physical
         for part, low, high in zip(unit[1:], (-20, -3, -3, 0, 0, -2), (20, 3, 3, 1, 1, 2), strict=True):
@@ -112,8 +120,9 @@ def _fit(design: Design, population: Population, evidence: Evidence, error_scale
 
 def _linearise(
     design: Design, unit: Deviations, evidence: Evidence, error_scale: float = 1.0
-) -> tuple[Floats, Floats, Floats]:
-    """Predicted log counts, their Jacobian by `Deviations.as_vector`, and their errors' covariance."""
+) -> tuple[Floats, ...]:
+    """Predicted log counts; their Jacobian by `Deviations.as_vector`; their errors' covariance; and their
+    derivative by each reference's temperature."""
     diffuser = tilt(unit.tilt)[:, None]
     spectra = evidence.spectra * diffuser
     passbands, leaks = design.passbands(unit.shifts_nm), design.leaks(unit)
@@ -144,7 +153,7 @@ def _linearise(
     changes = evidence.error_modes @ (response * diffuser)[:, None].mT / counts[:, :, None]
     blocks = changes.mT @ changes + variance[..., None] * own + _LEVEL_ERROR**2
     errors = np.einsum("ulcd,lm->ulcmd", blocks, np.eye(light_count)).reshape(*jacobian.shape[:2], -1)
-    return unit.log_gains[:, None] + np.log(counts), jacobian, errors
+    return unit.log_gains[:, None] + np.log(counts), jacobian, errors, changes[:, :, 0]
 
 
 def _certainty(design: Design, posterior: Floats) -> Floats:

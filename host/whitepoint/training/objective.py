@@ -14,7 +14,7 @@ from whitepoint.spectra.temperature import mired_duv
 from whitepoint.training.samples import Batch
 
 # The outputs. The first are logarithms: of 81 powers (a softmax makes them a spectrum), the error bound in
-# degrees, lux per count, the visible share of the counts, and the bounds on mireds and Duv.
+# degrees, lux per count, the visible share of the power, and the bounds on mireds and Duv.
 BANDS = len(VISIBLE_NM)
 BOUND, LEVEL, VISIBLE_SHARE = range(BANDS, BANDS + 3)
 TEMPERATURE_BOUNDS = slice(BANDS + 3, BANDS + 5)
@@ -31,7 +31,7 @@ COVERAGE = 0.9
 # surprise more than generated ones do, and real lamps less than the coloured ones. The three are for a unit
 # that is uncalibrated, barely calibrated (on halogen, say), and well calibrated. A weak calibration leans on
 # the prior's correlations, which few real units have tested.
-_QUANTILES = {"scene": (0.915, 0.945, 0.93), "incident": (0.905, 0.965, 0.875)}
+_QUANTILES = {"scene": (0.915, 0.945, 0.93), "incident": (0.905, 0.968, 0.85)}
 _WEAK_AND_GOOD_CERTAINTY = (0.32, 0.44)
 _OTHER_QUANTILE = 0.91  # likewise, for the intervals and the indices
 # Weights beside the mean angle in degrees, as large as they can be before the angle suffers.

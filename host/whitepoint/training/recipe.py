@@ -10,7 +10,7 @@ from whitepoint.arrays import Floats
 class Recipe:
     mode: str = "scene"
     seed: int = 0
-    samples: int = 12_000_000
+    samples: int = 16_000_000
     hidden_layers: tuple[int, ...] = (128, 128, 128, 96)
     # Lamp types, colour-science lamps, materials and reflectance sets to do without, for validation.
     left_out: frozenset[str] = frozenset()

@@ -63,7 +63,7 @@ class Sampler:
     """Pools of lights, scenes and units, which every batch combines afresh."""
 
     def __init__(self, design: Design, recipe: Recipe, own: OwnData, rng: Generator) -> None:
-        self._rng, self._design = rng, design
+        self._rng = rng
         size = int(np.clip(recipe.samples // 200, 3000, 100_000))
         generated = lights.generate_lights(size, rng, recipe.mode, recipe.left_out, rare=True)
         self.units = generate_units(design, size // 2, rng, generated)
@@ -116,7 +116,7 @@ class Sampler:
             conditions_of(size, mean_counts, views),
             light,
             arriving,
-            np.log(visible_share(light, self._design.response) + 1e-3),
+            np.log(visible_share(light) + 1e-3),
             self._families[chosen],
             mired_duv,
             quality,
