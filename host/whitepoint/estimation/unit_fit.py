@@ -87,7 +87,7 @@ def _fit(design: Design, population: Population, evidence: Evidence, error_scale
     prior[channels, channels] += (0.6 * design.outlier_log_gains) ** 2
     observed = np.log(np.maximum(counts, 1e-4 * counts.max(-1, keepdims=True)))
     estimate = np.tile(population.mean, (len(counts), 1))
-    # A reference's temperature can be far enough off to need the iterations too. It is in standard deviations.
+    # A reference's temperature (in standard deviations) can be far enough off to need iterating too.
     temperature = np.zeros((*counts.shape[:2], 1))
     log_change = evidence.error_modes[:, :, 0] / (evidence.spectra + 1e-30)
     for _ in range(_GAUSS_NEWTON_STEPS):

@@ -48,7 +48,7 @@ class Reference:
         kind = kind_of_light(spectrum)
         family, _, temperature = name.casefold().partition(":")
         if kind == "thermal":
-            # 8 mireds is 70 K. With no temperature, any filament from 2500 to 3300 K is within two standard deviations.
+            # 8 mireds is 70 K. With no temperature, two standard deviations span 2500 to 3300 K.
             mired, ripple = (8 if temperature or family == "a" else 35), 0.01
         elif kind == "daylight":
             mired, ripple = (25 if family == "daylight" and not temperature else 10), 0.025

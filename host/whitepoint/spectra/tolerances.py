@@ -156,7 +156,10 @@ class Design:
             deviates.tilt * one,
         )
         diffuser = none._replace(
-            shifts_nm=-0.0064 * self.centres_nm, log_leaks=0.16 * each, log_far_leak=0.24 * one, tilt=0.22 * one
+            shifts_nm=-0.0064 * self.centres_nm,
+            log_leaks=0.16 * each,
+            log_far_leak=0.24 * one,
+            tilt=0.22 * one,
         )
         shared = np.array(
             [

@@ -14,8 +14,8 @@ from whitepoint.training.draws import Draws, share_of
 
 _SURFACES_IN_VIEW = 6
 RULED_SHARE = 0.45
-_HUE_BALANCE = 0.25
-_SEEN_RIPPLE, _UNSEEN_RIPPLE = 0.015, 0.14
+_HUE_BALANCE = 0.25  # 0 draws ruling hues as materials have them, and 1 draws all alike
+_SEEN_RIPPLE, _UNSEEN_RIPPLE = 0.015, 0.14  # log deviations, within the visible range and beyond it
 
 
 def generate_materials(count: int, rng: Generator, left_out: frozenset[str] = frozenset()) -> Floats:
