@@ -110,7 +110,7 @@ class Estimator:
     ) -> Lights: ...
     def estimate(
         self,
-        basic_counts: ArrayLike,
+        basic_counts: "ArrayLike | Sequence[ArrayLike]",
         *,
         exposure: ArrayLike | None = None,
         trouble: ArrayLike | None = None,
@@ -173,7 +173,7 @@ class Estimator:
                 self._answer_reduced(lights, exposure, views)
         return lights
 
-    def _as_counts(self, basic_counts: ArrayLike) -> Floats:
+    def _as_counts(self, basic_counts: object) -> Floats:
         try:
             counts = np.asarray(basic_counts, np.float32)
         except (TypeError, ValueError) as error:

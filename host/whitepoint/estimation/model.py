@@ -100,9 +100,15 @@ class Model:
         spectrum, summary, *quality = (
             parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
         )
-        added = (summary[:, 6], summary[:, 7:9]) if self.version > 1 else (np.ones(len(summary)), None)
+        # Columns 0 to 2 are XYZ, for those who run the model without this package.
         return Outputs(
-            spectrum, summary[:, 3], summary[:, 4], summary[:, 5], *added, quality[0] if quality else None
+            spectrum,
+            bound_deg=summary[:, 3],
+            lux=summary[:, 4],
+            novelty=summary[:, 5],
+            visible_share=summary[:, 6] if self.version > 1 else np.ones(len(summary)),
+            temperature_bounds=summary[:, 7:9] if self.version > 1 else None,
+            quality=quality[0] if quality else None,
         )
 
 

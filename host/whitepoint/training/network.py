@@ -34,7 +34,8 @@ class Network:
 
     def backward(self, activations: list[Floats], by_output: Floats) -> list[Floats]:
         """The mean loss's gradient by each of `matrices`, given each sample's by its outputs."""
-        delta, gradients = by_output / len(by_output), []
+        delta = by_output / len(by_output)
+        gradients: list[Floats] = []
         for index in reversed(range(len(self.layers))):
             gradients.append(
                 np.vstack([activations[index].T @ delta, np.ones(len(delta), delta.dtype) @ delta])
