@@ -75,8 +75,8 @@ def estimates(estimator: Estimator, arriving: Floats, rng: np.random.Generator) 
 def judged(lights: list[Light], lamps: Floats) -> Floats:
     """Each light's error in degrees, and whether its bound holds; shape (2, n)."""
     truth = lamps[..., VISIBLE] @ camera().response(observer()).T
-    errors_deg = angle_deg([light.white_point(camera()) for light in lights], truth)
-    return np.array([errors_deg, errors_deg <= [light.uncertainty_in(camera()) for light in lights]])
+    errors_deg = angle_deg([light.white_point(camera()) or (1, 1, 1) for light in lights], truth)
+    return np.array([errors_deg, errors_deg <= [light.uncertainty_in(camera()) or 0 for light in lights]])
 
 
 def compared(runs: list[tuple[Floats, Floats]]) -> list[str]:
@@ -118,8 +118,10 @@ def spells(rng: np.random.Generator) -> Table:
         yield [shoot, *compared(runs), f"{np.median(settings):.0f}"]
 
 
-def pans(estimator: Estimator, rng: np.random.Generator) -> Iterator[tuple[Floats, Floats, list[Light]]]:
-    """A lamp, unrelated Cube+ photographs relit by it, and a reading of each photograph's mean colour."""
+def pans(
+    estimator: Estimator, rng: np.random.Generator, one_scene: bool = False
+) -> Iterator[tuple[Floats, Floats, list[Light]]]:
+    """A lamp, Cube+ photographs or quarters of one relit by it, and a reading of each one's mean colour."""
     photos, response = (
         read_photos(data_folder() / "photos/pictures/cube_plus.webp"),
         camera().response(observer()),
@@ -132,6 +134,9 @@ def pans(estimator: Estimator, rng: np.random.Generator) -> Iterator[tuple[Float
         relit = np.array(
             [photos.images[row].read() * (on_grid @ lamp) / photos.white_points[row] for row in chosen]
         )
+        if one_scene:
+            corners = product((0, 10, 20), (0, 10, 21, 32))
+            relit = np.array([relit[0, top : top + 32, left : left + 32] for top, left in corners])
         seen = log_chroma(relit.mean((1, 2)))
         arriving = tinted(lamp * draw_views(len(seen), rng), on_grid, seen, smooth_tints(WAVELENGTHS_NM))
         if estimator.mode == "incident":
@@ -140,15 +145,17 @@ def pans(estimator: Estimator, rng: np.random.Generator) -> Iterator[tuple[Float
 
 
 def pictures(rng: np.random.Generator) -> Table:
-    yield ["A pan under one light", "One view", "Tracked, from the fourth view", "Bound holds"]
-    for chip, mode in (("as7343", "scene"), ("as7341", "scene"), ("as7343", "incident"), (None, "scene")):
+    yield ["A pan under one light", "Over", "One view", "Tracked, from the fourth view", "Bound holds"]
+    setups = (("as7343", "scene"), ("as7341", "scene"), ("as7343", "incident"), (None, "scene"))
+    for (chip, mode), one_scene in product(setups, (False, True)):
         estimator, runs = Estimator.load(chip or "as7343", mode), []
-        for lamp, relit, readings in pans(estimator, rng):
+        for lamp, relit, readings in pans(estimator, rng, one_scene):
             smoother, pairs = Smoother(estimator), list(zip(readings, relit, strict=True))
             singles = [a.with_picture(b, camera()) if chip else from_picture(b, camera()) for a, b in pairs]
             tracked = [smoother.update(a if chip else None, b, camera()) for a, b in pairs]
             runs.append((judged(singles[3:], lamp), judged(tracked[3:], lamp)))
-        yield [f"{chip.upper()}, {mode} mode, with pictures" if chip else "Pictures alone", *compared(runs)]
+        name = f"{chip.upper()}, {mode} mode, with pictures" if chip else "Pictures alone"
+        yield [name, "parts of one photograph" if one_scene else "unrelated photographs", *compared(runs)]
 
 
 def video(rng: np.random.Generator) -> Table:

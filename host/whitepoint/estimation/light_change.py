@@ -10,11 +10,13 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from whitepoint.arrays import Floats
+from whitepoint.estimation.camera import Camera
 from whitepoint.estimation.estimator import Estimator
 from whitepoint.estimation.light import Light
+from whitepoint.estimation.pictures import from_picture
 from whitepoint.estimation.pictures.chroma import log_chroma, tinted
 from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM
 from whitepoint.spectra.lamps import measured_lamps
@@ -30,6 +32,8 @@ RULED_OUT_BOUNDS = 1.5  # an estimate's error passes so many of its own bounds a
 _PICTURE_COVARIANCE = 0.06**2 * np.array([[1, -0.6], [-0.6, 1]])
 # Of its variance, this much is the same in every view: the camera's description, and the unit's bias.
 _SHARED_PICTURE_ERROR = {"picture": 0.3, "scene": 0.4, "incident": 0.8}
+_PICTURE_SAY = 0.8  # less than all, as the pictures of one room also err alike
+_LEAST_VIEWS = 1.05  # fewer are one view, and save a second look at the picture
 _LEAST_SHARE = 1e-3  # added to each share, so that the noise of an empty channel stays small in the log
 _VIEW_PURITY = 0.19  # a view differs from grey about as this much of one colour sample on grey does
 # Standard deviations on each axis, for what the standard samples and lamps leave out.
@@ -116,6 +120,19 @@ def log_densities(distances_squared: Floats, covariances: Floats) -> Floats:
 def chroma_of(light: Light) -> Floats:
     """The picture's part of the evidence, for a light that has numbers."""
     return log_chroma(default_sensitivities() @ np.asarray(light.spectrum))
+
+
+def picture_evidence(pair: Light, raw_rgb: ArrayLike, camera: Camera, views: float) -> Floats:
+    """The chroma of an estimate from a reading and a picture, for averaging over so many unlike views.
+
+    The unit's bias is in every pair, while the pictures' errors average out. So with more views the
+    picture alone gets more say, in proportion to the share that it has in the pair.
+    """
+    if pair.mode == "picture" or views < _LEAST_VIEWS:
+        return chroma_of(pair)
+    alone = from_picture(raw_rgb, camera)
+    share = min((pair.uncertainty_deg or 0) / (alone.uncertainty_deg or np.inf), 1) ** 2
+    return chroma_of(pair) + _PICTURE_SAY * share * (1 - 1 / views) * (chroma_of(alone) - chroma_of(pair))
 
 
 def with_chroma(light: Light, chroma: Floats, bound_deg: float) -> Light:

@@ -15,8 +15,10 @@ from whitepoint.estimation.light_change import CHANNELS, CHROMA, Covariances, lo
 
 _log = logging.getLogger("whitepoint")
 
-# The share of the view's variance that one step replaces: at rest, in a slow pan, at a new view.
-_VIEW_RENEWALS = np.array([0, 0.25, 1])
+# The share of the view's variance that one step replaces: at rest, in a slow pan, at a new view. The rest are
+# new views that one colour rules, which a picture's own bound already allows for.
+_VIEW_RENEWALS = np.array([0, 0.25, 1, 3, 9])
+_MOVE_SHARES = np.array([0.46, 0.46, 0.07, 0.01])  # the last are rare, until such views have been seen
 # The light's steps, in standard deviations of all lamps, and of daylights. The first is a steady light's.
 _LAMP_STEPS, _DAYLIGHT_STEPS = np.array([0.003, 0.015, 0.06, 0.25, 1]), np.array([0.03, 0.2, 0.8])
 _IS_FADE = np.array([False, True, True, True, False, True, True, False])
@@ -48,7 +50,7 @@ class LightFilter:
         self._light_noise = np.pad(np.array(light_steps), [(0, 0), (0, size), (0, size)])
         self._view_noise = _VIEW_RENEWALS[:, None, None, None] * np.pad(covariances.view, (size, 0))
         self._transitions = np.ones((len(_VIEW_RENEWALS), 1, 2 * size))
-        self._transitions[..., size:] = np.sqrt(1 - _VIEW_RENEWALS)[:, None, None]
+        self._transitions[..., size:] = np.sqrt(1 - _VIEW_RENEWALS.clip(max=1))[:, None, None]
 
         self._state = np.zeros(2 * size)
         self._covariance = np.zeros((2 * size, 2 * size))
@@ -82,7 +84,7 @@ class LightFilter:
         seen = np.isfinite(evidence)
         observation = np.tile(np.eye(self._size), 2)[seen]
         view_noise = self._view_noise.copy()
-        view_noise[..., CHROMA, CHROMA] *= picture_spread**2
+        view_noise[..., CHROMA, CHROMA] *= picture_spread**2 / _VIEW_RENEWALS.clip(1)[:, None, None, None]
 
         states = self._transitions * self._state
         scales = self._transitions[..., None] * self._transitions[..., None, :]
@@ -111,15 +113,15 @@ class LightFilter:
 
     def _weigh_modes(self, log_likelihoods: Floats) -> Floats:
         """The posterior probability of each mode, which also sets the next step's priors."""
-        moves, changes = log_likelihoods.shape
-        from_rest = _spread(min(_MOVE_CHANCE + _MOVE_CHANCE_PER_NEW_VIEW * self._new_views, 0.5), moves)
+        move_chance = min(_MOVE_CHANCE + _MOVE_CHANCE_PER_NEW_VIEW * self._new_views, 0.5)
+        from_rest = np.array([1 - move_chance, *move_chance * _MOVE_SHARES])
         view_prior = _PAN_PERSISTENCE * self._recent_moves + (1 - _PAN_PERSISTENCE) * from_rest
-        light_prior = _spread(_CHANGE_CHANCE + _FADE_PERSISTENCE * self._fading, changes)
+        light_prior = _spread(_CHANGE_CHANCE + _FADE_PERSISTENCE * self._fading, len(_IS_FADE))
         chances = np.outer(view_prior, light_prior) * np.exp(log_likelihoods - log_likelihoods.max())
         chances /= chances.sum()
         self._recent_moves = _PAN_MEMORY * self._recent_moves + (1 - _PAN_MEMORY) * chances.sum(1)
         self._fading = float(chances.sum(0) @ _IS_FADE)
-        self._new_views = _NEW_VIEWS_MEMORY * self._new_views + chances[-1, 0]
+        self._new_views = _NEW_VIEWS_MEMORY * self._new_views + chances[_VIEW_RENEWALS >= 1, 0].sum()
         return chances
 
     def _forget_view(self, share: float) -> None:

@@ -67,26 +67,28 @@ class Smoother:
         self._had_reading = has_reading
         if not (has_reading or has_picture):
             return present
-        self._observe(light if has_reading else None, present if has_picture else None)
+
+        evidence = np.full(len(self._covariances.view), np.nan)
+        counts, spread = evidence[CHANNELS], 1.0
+        if has_reading:
+            counts = np.asarray(present.basic_counts)
+            evidence[CHANNELS] = light_change.log_shares(counts)
+        if has_picture and raw_rgb is not None and camera is not None:
+            evidence[CHROMA] = light_change.picture_evidence(
+                present, raw_rgb, camera, self._filter.views(CHROMA)
+            )
+            spread = self._picture_spread(present.uncertainty_deg or 0.0)
+        exposure = _exposure(present) if has_reading else None
+        self._filter.update(evidence, light_change.noise_covariance(counts, exposure), spread)
+
         tracked = self._from_readings(present) if has_reading else present
         return _within_reach(self._with_pictures(tracked, has_picture), present)
 
-    def _observe(self, read: Light | None, pictured: Light | None) -> None:
-        evidence = np.full(len(self._covariances.view), np.nan)
-        counts, exposure, spread = evidence[CHANNELS], None, 1.0
-        if read is not None:
-            counts, exposure = np.asarray(read.basic_counts), _exposure(read)
-            evidence[CHANNELS] = light_change.log_shares(counts)
-        if pictured is not None and (bound_deg := pictured.uncertainty_deg):
-            usual_deg = (
-                _BOUND_MEMORY * (self._picture_bound_deg or bound_deg) + (1 - _BOUND_MEMORY) * bound_deg
-            )
-            evidence[CHROMA], spread, self._picture_bound_deg = (
-                chroma_of(pictured),
-                bound_deg / usual_deg,
-                usual_deg,
-            )
-        self._filter.update(evidence, light_change.noise_covariance(counts, exposure), spread)
+    def _picture_spread(self, bound_deg: float) -> float:
+        """A picture's bound over the running mean of bounds, which it joins."""
+        earlier_deg = self._picture_bound_deg or bound_deg
+        self._picture_bound_deg = _BOUND_MEMORY * earlier_deg + (1 - _BOUND_MEMORY) * bound_deg
+        return bound_deg / self._picture_bound_deg
 
     def _from_readings(self, present: Light) -> Light:
         if self._estimator is None:

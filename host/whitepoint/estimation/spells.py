@@ -119,19 +119,24 @@ def _view_starts(whitened: Floats, least_distance2: float) -> NDArray[np.intp]:
 
 def _with_pictures(sensed: list[Light], pictured: list[tuple[Light, Shot]]) -> list[Light]:
     """The sensor's light, or each shot's, moved by how far the pairs of reading and picture lie from it."""
-    offsets, pairs, shots = [], [], []
+    bases, pairs, shots = [], [], []
     for light, (single, shot) in zip(cycle(sensed), pictured):
-        if shot.raw_rgb is not None and shot.camera is not None:
-            pair = with_picture(single, shot.raw_rgb, shot.camera)
-            if pair is not single and pair.status == Status.OK:
-                offsets.append(chroma_of(pair) - chroma_of(light))
-                pairs.append(pair)
-                shots.append(shot)
+        pair = (
+            single if shot.raw_rgb is None or shot.camera is None else with_picture(single, *_picture(shot))
+        )
+        if pair is not single and pair.status == Status.OK:
+            bases.append(chroma_of(light))
+            pairs.append(pair)
+            shots.append(shot)
     if not pairs:
         return sensed
     weights, usual_deg = _picture_weights(shots, pairs)
     bound_deg = usual_deg * light_change.bound_share(weights.sum() ** -0.5, pairs[0].mode)
-    offset = np.average(offsets, axis=0, weights=weights)
+    chromas = [
+        light_change.picture_evidence(pair, *_picture(shot), weights.sum())
+        for pair, shot in zip(pairs, shots, strict=True)
+    ]
+    offset = np.average(np.subtract(chromas, bases), axis=0, weights=weights)
     joined = []
     for light in sensed:
         # Both rest on the same unit, so their weighted mean is credited with no more than the better one.
@@ -143,11 +148,7 @@ def _with_pictures(sensed: list[Light], pictured: list[tuple[Light, Shot]]) -> l
 
 def _from_pictures(shots: list[Shot]) -> list[list[Light]]:
     """The shots' lights, spell by spell. A picture that tells nothing, far from any other, has no numbers."""
-    singles = []
-    for shot in shots:
-        if shot.raw_rgb is None or shot.camera is None:
-            raise InputError("without readings, every shot needs its picture and its camera")
-        singles.append(from_picture(shot.raw_rgb, shot.camera))
+    singles = [from_picture(*_picture(shot)) for shot in shots]
     telling = [shot for shot, light in zip(shots, singles, strict=True) if light.spectrum is not None]
     told = [light for light in singles if light.spectrum is not None]
     if not told:
@@ -176,9 +177,15 @@ def _from_pictures(shots: list[Shot]) -> list[list[Light]]:
     return spells
 
 
+def _picture(shot: Shot) -> tuple[ArrayLike, Camera]:
+    if shot.raw_rgb is None or shot.camera is None:
+        raise InputError("without readings, every shot needs its picture and its camera")
+    return shot.raw_rgb, shot.camera
+
+
 def _picture_weights(shots: list[Shot], lights: list[Light]) -> tuple[Floats, float]:
     """What each picture's light is worth, in independent pictures of the usual bound; and that bound."""
-    means = np.array([thumbnail(np.asarray(shot.raw_rgb)).mean((0, 1)) for shot in shots])
+    means = np.array([thumbnail(_picture(shot)[0]).mean((0, 1)) for shot in shots])
     bounds_deg = np.array([light.uncertainty_deg for light in lights])
     usual_deg = float(np.median(bounds_deg))
     return _independence(log_chroma(means), _UNLIKE_PICTURES_CHROMA) * (

@@ -123,9 +123,8 @@ class VideoBalancer:
         if light.status != Status.PICTURE_ONLY:
             self._sensed = balance
         elif self._sensed is not None:
-            if angle_deg(balance.gains / self._sensed.gains, np.ones(3)) < RULED_OUT_BOUNDS * (
-                light.uncertainty_deg or 0
-            ):
+            apart_deg = angle_deg(balance.gains / self._sensed.gains, np.ones(3))
+            if apart_deg < RULED_OUT_BOUNDS * (light.uncertainty_deg or 0):
                 return True
             _log.warning("the sensor has no answer, so the white balance follows the pictures alone")
             self._sensed = None
