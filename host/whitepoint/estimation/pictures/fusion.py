@@ -3,6 +3,7 @@
 import logging
 from dataclasses import replace
 from functools import cache
+from math import hypot
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,6 +32,9 @@ _log = logging.getLogger("whitepoint")
 
 # A picture misjudges warmth and tint by about as much as these two curves change them.
 _PICTURE_ALONE = ModelInfo("picture", smooth_tints())
+# A 90% bound on what other cameras and places add to a picture's error, which training on one set cannot
+# show. It is about the spread between the daylights of INTEL-TAU's cameras and of their published curves.
+_UNFAMILIAR_DEG = 1.5
 _WHITE_WEIGHT = 1000  # against all other surfaces, so that the fitted matrix keeps white exact
 _DAYLIGHT_SHARE = 0.02  # added to the light in that fit, which a light of one colour leaves undetermined
 
@@ -85,9 +89,20 @@ def corrected(light: Light, small: Floats, camera: Camera) -> tuple[Light, bool]
         picture_model().run, pixels[None], figures[None], np.zeros((1, 2)), described, bounds_deg
     )
     answer = answer_of(passes[-1], bounds_deg)
+    trust, bound_deg = _with_unfamiliar_pictures(light, float(answer.bound_deg[0]))
     response = to_typical @ camera.response(observer())
-    revised = tinted(spectrum, response, log_chroma(white) + answer.correction[0])
-    return light.with_spectrum(revised, float(answer.bound_deg[0])), bool(answer.mismatch_log_odds[0] < 0)
+    revised = tinted(spectrum, response, log_chroma(white) + trust * answer.correction[0])
+    return light.with_spectrum(revised, bound_deg), bool(answer.mismatch_log_odds[0] < 0)
+
+
+def _with_unfamiliar_pictures(first: Light, joined_deg: float) -> tuple[float, float]:
+    """The share of the correction to apply, and its bound: a Kalman update with more noise on the picture."""
+    if first.mode == "picture":
+        return 1.0, hypot(joined_deg, _UNFAMILIAR_DEG)
+    first_variance = (first.uncertainty_deg or joined_deg) ** 2
+    gain = max(1 - joined_deg**2 / first_variance, 0)
+    trust = first_variance / (first_variance + gain * _UNFAMILIAR_DEG**2)
+    return trust, hypot(joined_deg, trust**0.5 * gain * _UNFAMILIAR_DEG)
 
 
 def _to_typical_camera(camera: Camera, spectrum: Floats) -> Floats:
