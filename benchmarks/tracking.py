@@ -6,8 +6,9 @@ Lamps, materials and photographs are the public measurements in the WHITEPOINT_D
 readings of them are modelled, through a new uncalibrated unit for each run.
 """
 
-import resource
+import gc
 import time
+import tracemalloc
 from collections.abc import Iterator
 from functools import cache
 from itertools import count, product
@@ -223,19 +224,25 @@ def speed(rng: np.random.Generator) -> Table:
 
 
 def day(rng: np.random.Generator) -> Table:
-    """A small raw frame and a new reading every two seconds, under a new lamp every 24."""
-    yield ["Hours", "Peak memory", "Error"]
+    """A small raw frame and a new reading every 30 seconds, under a new lamp every six minutes."""
+    yield ["Hours", "Memory held", "Error"]
     estimator = Estimator.load("as7343")
     sensor, staged = StandInSensor(estimator), list(pans(estimator, rng))
-    balancer, clock = VideoBalancer(sensor, camera()), count(0, 2.0)  # type: ignore[arg-type]
+    balancer, clock = VideoBalancer(sensor, camera()), count(0, 30.0)  # type: ignore[arg-type]
+    tracemalloc.start()
     for hours in (6, 12, 18, 24):
         errors_deg = []
-        for lamp, relit, readings in staged * (6 * 1800 // (PICTURES_IN_A_PAN * len(staged))):
+        for lamp, relit, readings in staged * (6 * 120 // (PICTURES_IN_A_PAN * len(staged))):
             for raw, sensor.light in zip(relit, readings, strict=True):
                 balancer.balance(raw, next(clock))
             errors_deg.append(judged([balancer.light], lamp)[0])  # type: ignore[list-item]
-        peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        yield [str(hours), f"{peak_mb:.1f} MB", f"{np.mean(errors_deg):.2f}°"]
+        gc.collect()
+        yield [
+            str(hours),
+            f"{tracemalloc.get_traced_memory()[0] / 1e3:.0f} kB",
+            f"{np.mean(errors_deg):.2f}°",
+        ]
+    tracemalloc.stop()
 
 
 TABLES = {table.__name__: table for table in (light, spells, pictures, video, speed, day)}

@@ -94,7 +94,10 @@ class LightFilter:
         innovation_covariances = observation @ cross + noise[seen][:, seen]
         precisions = np.linalg.inv(innovation_covariances)
         distances_squared = (innovations.mT @ precisions @ innovations)[..., 0, 0]
-        chances = self._weigh_modes(log_densities(distances_squared, innovation_covariances))
+        log_likelihoods = log_densities(distances_squared, innovation_covariances)
+        if not seen[CHROMA].any():  # only a picture tells so strong a colour from a new lamp
+            log_likelihoods[_VIEW_RENEWALS > 1] = -np.inf
+        chances = self._weigh_modes(log_likelihoods)
 
         gains = cross @ precisions
         states = states + (gains @ innovations)[..., 0]
