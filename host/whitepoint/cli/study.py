@@ -113,7 +113,7 @@ def compare(
 def design(regressor: str, seed: int, style: str, plot: Path, force: bool, **source: Any) -> None:
     """Error against the number and width of channels.
 
-    4 to 16 channels of 10, 20 and 30 nm, and both chips, clean and noisy. Without PHOTOS it runs on generated
+    4 to 16 channels of 10, 20 and 30 nm, and each chip, clean and noisy. Without PHOTOS it runs on generated
     scenes. `whitepoint study search` goes on to find the best centres and widths.
     """
     check_figure_path(plot, force)

@@ -23,7 +23,7 @@ class DesignScore:
 
 
 def sweep_designs(scenes: Scenes, method: str, seed: int = 0) -> list[DesignScore]:
-    """The cross-validated mean error of the paper's 21 sensors and of both chips."""
+    """The cross-validated mean error of the paper's 21 sensors and of each chip."""
     splits = folds(len(scenes), seed)
     sensors = [
         *((even_sensor(count, width_nm), width_nm) for width_nm, count in product(WIDTHS_NM, COUNTS)),

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import cycle
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -31,7 +32,7 @@ def design_figure(scores: Sequence[DesignScore], title: str) -> Figure:
             line = np.array([point for score, point in points if score.width_nm == width_nm])
             axes.plot(*line.T, color=ink, marker=marker, markersize=5, label=f"{width_nm} nm wide")
         chips = [(score, point) for score, point in points if score.width_nm is None]
-        for (score, point), marker in zip(chips, "*P", strict=True):
+        for (score, point), marker in zip(chips, cycle("*PXD")):
             axes.plot(*point, marker, color="black", markersize=10, label=score.sensor)
         axes.set(title=heading, xlabel="Channels", xticks=list(COUNTS))
         axes.grid(alpha=0.3)

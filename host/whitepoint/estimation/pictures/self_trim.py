@@ -28,7 +28,7 @@ _BINS, _BIN_WIDTHS = 20, (0.1, 0.1, 0.5)  # of a histogram over log chroma and l
 # The overlap of two histograms at which they begin to count as one scene, and at which they fully do.
 _ALIKE = (0.65, 0.85)
 
-# The rest are in log chroma. The prior has two equal parts: a pair that is already right, and one that is not.
+# The rest are in log chroma. The prior has two equal parts: a pair that is right, and one that is not.
 _PRIOR_DEVIATIONS = (0.008, 0.05)
 _PICTURE_BIAS = 0.008  # the standard deviation of what no number of pictures averages away
 _PROBE = 0.04  # the step of the finite differences

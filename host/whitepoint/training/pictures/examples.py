@@ -203,7 +203,7 @@ class Stage:
         return truth + left[:, None] * (spectra - truth), left * bounds_deg
 
     def _faulty_whites(self, chroma: Floats, swapped: NDArray[np.bool_]) -> Floats:
-        """Each picture's white in B, G, R order, or else were it balanced, gamma-encoded or of another light."""
+        """Each white in B, G, R order, or else balanced, gamma-encoded or of another light."""
         rng, count = self._rng, len(chroma)
         gains = rng.normal((-0.3, 0), 0.2, (count, 2))  # by which real cameras' raw whites differ from ours
         raw = chroma + gains
