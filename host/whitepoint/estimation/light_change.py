@@ -31,7 +31,7 @@ RULED_OUT_BOUNDS = 1.5  # an estimate's error passes so many of its own bounds a
 # A picture's error in log chroma: mostly in warmth, which moves red and blue opposite ways.
 _PICTURE_COVARIANCE = 0.06**2 * np.array([[1, -0.6], [-0.6, 1]])
 # Of its variance, this much is the same in every view: the camera's description, and the unit's bias.
-_SHARED_PICTURE_ERROR = {"picture": 0.3, "scene": 0.4, "incident": 0.8}
+_SHARED_PICTURE_ERROR = {"picture": 0.4, "scene": 0.55, "incident": 0.8}
 _PICTURE_SAY = 0.8  # less than all, as the pictures of one room also err alike
 _LEAST_VIEWS = 1.05  # fewer are one view, and save a second look at the picture
 _LEAST_SHARE = 1e-3  # added to each share, so that the noise of an empty channel stays small in the log
