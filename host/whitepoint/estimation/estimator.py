@@ -39,8 +39,8 @@ _LONG_EXPOSURE = 512 * 1000.0
 _WELL_EXPOSED_COUNTS = 10_000.0
 # Subtracting a dark frame leaves small negative counts; below this share of the sum they are no light's.
 _LOWEST_SHARE = -0.002
-# A seventh of a candle's power up to 1050 nm is visible. A filament has this little below 1500 K.
-_LEAST_VISIBLE_SHARE = 0.08
+# An eighth of a candle's power up to 1050 nm is visible. A glowing body has this little below 1700 K.
+_LEAST_VISIBLE_SHARE = 0.085
 # Without Clear in each pass, neither a change of light nor an overloaded chip shows, so the bound is widened.
 _REDUCED_MARGIN = 1.2
 _STATUS_TEXT = f"U{max(map(len, Status))}"
@@ -193,24 +193,20 @@ class Estimator:
             Status.INVALID: ~np.isfinite(counts[rows].sum(1)),
             Status.DARK: np.abs(mean_counts[rows]) < LEAST_COUNTS,
             Status.IMPOSSIBLE: counts[rows].min(1) < _LOWEST_SHARE * counts[rows].sum(1),
-            Status.UNFAMILIAR: ~(outputs.novelty[rows] < 1),
             Status.INFRARED: outputs.visible_share[rows] < _LEAST_VISIBLE_SHARE,
+            Status.UNFAMILIAR: ~(outputs.novelty[rows] < 1),
         }
         found = np.select(list(tests.values()), [status.value for status in tests], "ok")
         lights.status[rows] = np.where(lights.status[rows] == "ok", found, lights.status[rows])
         if len(novel := rows[lights.status[rows] == Status.UNFAMILIAR.value]):
-            irradiance, possible, visible_share = self._fallback.reconstruct(
-                counts[novel].clip(0).astype(float)
-            )
+            irradiance, possible = self._fallback.reconstruct(counts[novel].clip(0).astype(float))
             luminance = irradiance @ observer()[1]
             lights.spectrum[novel] = irradiance / luminance[:, None]
             lights.uncertainty_deg[novel] = self.model.tables["fallback_bound_deg"][0]
             lights.lux_at_sensor[novel] = LUMENS_PER_WATT * STEP_NM * luminance
             lights.status[novel] = np.where(
                 possible & (luminance > 0),
-                np.where(
-                    visible_share < _LEAST_VISIBLE_SHARE, Status.INFRARED.value, Status.UNFAMILIAR.value
-                ),
+                Status.UNFAMILIAR.value,
                 np.where(mean_counts[novel] < _NOISY_COUNTS, Status.DARK.value, Status.IMPOSSIBLE.value),
             )
         unanswered = rows[~np.isin(lights.status[rows], ANSWERED)]

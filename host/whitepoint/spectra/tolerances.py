@@ -35,7 +35,7 @@ class _Deviates(NamedTuple):
     diffuser: float
 
 
-_TYPICAL = _Deviates(0.04, 0.1, 1.2, 1.8, 0.7, 0.0013, 1.0)
+_TYPICAL = _Deviates(0.04, 0.1, 1.2, 1.8, 0.95, 0.0013, 1.0)
 _WIDE = _Deviates(np.nan, 0.04, 4.5, 2.0, 0.4, 0.0065, 0.0)  # its log_gain is the chip's
 
 
@@ -149,7 +149,7 @@ class Design:
         independent = Deviations(
             np.maximum(deviates.log_gain, _OUTER_LOG_GAIN * (self.centres_nm > 700)),
             deviates.own_shift_nm * each,
-            1.1 * leak * each,
+            0.9 * leak * each,
             2.5 * leak * one,
             (0.25 * visible_leak + 5e-4) * one,
             deviates.stray * one,
@@ -157,8 +157,8 @@ class Design:
         )
         diffuser = none._replace(
             shifts_nm=-0.0064 * self.centres_nm,
-            log_leaks=0.16 * each,
-            log_far_leak=0.24 * one,
+            log_leaks=0.08 * each,
+            log_far_leak=0.2 * one,
             tilt=0.22 * one,
         )
         shared = np.array(
@@ -196,6 +196,13 @@ class Design:
     def response_of(self, unit: Deviations) -> Floats:
         diodes = self.passbands(unit.shifts_nm) + self.leaks(unit) + self.background(unit)
         return diodes * np.exp(unit.log_gains)[..., None] * tilt(unit.tilt)[..., None, :]
+
+    @property
+    def mean_response(self) -> Floats:
+        """The average unit's. It has the stray light and visible leakage that `response` lacks."""
+        return self.response_of(
+            Deviations.from_vector(sum(each.share * each.mean for each in self.populations))
+        )
 
     def skirt_depth(self, passbands: Floats) -> Floats:
         """How far down its side a filter is, in natural log units, up to where blocking takes over."""

@@ -1,7 +1,7 @@
 """Lights that a model must recognise, or it would take them for the nearest lamp that it knows."""
 
 from whitepoint.arrays import Floats
-from whitepoint.spectra.shapes import bell, blackbody, edge
+from whitepoint.spectra.shapes import bell, blackbody, edge, tilt
 from whitepoint.training.draws import Draws
 
 
@@ -12,13 +12,13 @@ def narrow_light(draw: Draws) -> Floats:
 
 
 def infrared_light(draw: Draws, whites: Floats) -> Floats:
-    """An infrared illuminator or a heater, with a trace of other light."""
+    """An infrared illuminator or a heater, with a trace of white or reddish light."""
     source = draw.either(
         (0.75, bell(draw.uniform(770, 1100).clip(None, 1050), draw.log_uniform(6, 70))),
         (0.15, blackbody(draw.uniform(2200, 3200)) * edge(draw.uniform(760, 900), 6)),
         (0.1, blackbody(draw.uniform(700, 1200))),
     )
-    white = draw.rows(whites)
+    white = draw.rows(whites) * tilt(draw.chance(0.5) * draw.uniform(0, 5))
     return source / source.sum(1, keepdims=True) + draw.log_uniform(1e-4, 0.03) * white / white.sum(
         1, keepdims=True
     )

@@ -7,11 +7,10 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from whitepoint.arrays import Floats
-from whitepoint.estimation.fallback import visible_share
 from whitepoint.estimation.model import conditions_of
 from whitepoint.estimation.quality import INDICES
 from whitepoint.spectra.action_spectra import per_lux
-from whitepoint.spectra.grid import VISIBLE
+from whitepoint.spectra.grid import VISIBLE, WAVELENGTHS_NM
 from whitepoint.spectra.lamps import illuminance_lux
 from whitepoint.spectra.observer import observer
 from whitepoint.spectra.temperature import cct_duv
@@ -116,7 +115,7 @@ class Sampler:
             conditions_of(size, mean_counts, views),
             light,
             arriving,
-            np.log(visible_share(light) + 1e-3),
+            np.log(_visible_share(light) + 1e-3),
             self._families[chosen],
             mired_duv,
             quality,
@@ -138,6 +137,11 @@ class Sampler:
         deviation = np.sqrt(counts / _ELECTRONS_PER_COUNT + 0.25 + (_LAMP_NOISE * counts) ** 2)
         noisy = (counts + deviation * self._rng.normal(size=clean.shape)).clip(0)
         return (noisy / scale).astype(np.float32), mean_counts[:, 0]
+
+
+def _visible_share(spectra: Floats) -> Floats:
+    """The share of the power on the grid that lies below 740 nm, past which the eye sees next to nothing."""
+    return spectra @ (WAVELENGTHS_NM <= 740).astype(spectra.dtype) / spectra.sum(-1)
 
 
 def _mired_duv_of(lights: Floats) -> Floats:

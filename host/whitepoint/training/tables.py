@@ -35,7 +35,7 @@ def fallback_tables(design: Design, batch: Batch, responses: Floats, draw: Draws
     """The plain reconstruction, and its error bound on strange lights through the units of `responses`."""
     matrix = least_squares_matrix(batch.basic_counts, batch.arriving)
     lights = strange_lights(draw)
-    spectra, *_ = Fallback(design.response, matrix).reconstruct(
+    spectra, _ = Fallback(design.response, matrix).reconstruct(
         np.einsum("nw,ncw->nc", lights, draw.rows(responses))
     )
     errors_deg = angle_deg(
