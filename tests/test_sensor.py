@@ -28,7 +28,7 @@ def test_light_on_the_chip_becomes_a_white_point(chip, name, cct_k):
     with connect(f"light={name}&lux=500", chip, mode="incident") as sensor:
         light = sensor.read()
     assert (light.status, light.mode, sensor.simulated) == ("ok", "incident", True)
-    assert light.cct_k == pytest.approx(cct_k, rel=0.1)
+    assert light.cct_k == pytest.approx(cct_k, rel=0.05)
     assert light.lux == pytest.approx(500, rel=0.15)
     assert (light.reading.chip, light.reading.simulated) == (chip, True)
 
@@ -57,7 +57,7 @@ def test_a_stream_follows_a_change_of_lamp_and_of_mode():
     sensor.set_mode("incident")
     assert next(lights).cct_k == pytest.approx(2856, rel=0.05)
     sensor.board.port.set_irradiance(at_lux(light_spectrum("D65"), 300))
-    assert next(lights).cct_k == pytest.approx(6504, rel=0.1)
+    assert next(lights).cct_k == pytest.approx(6504, rel=0.05)
     sensor.close()
     assert list(lights) == []
 
@@ -121,7 +121,7 @@ def test_latest_never_waits_and_gives_nothing_stale():
 
         sensor.board.port.set_irradiance(at_lux(light_spectrum("D65"), 300))
         sensor.board.port.plug()
-        assert wait_for(sensor.latest).cct_k == pytest.approx(6504, rel=0.1)
+        assert wait_for(sensor.latest).cct_k == pytest.approx(6504, rel=0.05)
     assert sensor.latest() is None
 
 

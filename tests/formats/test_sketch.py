@@ -16,10 +16,14 @@ from whitepoint.device.errors import ConnectionLostError, NoAnswerError
 from whitepoint.errors import InputError
 from whitepoint.formats.sketch import SketchSource
 from whitepoint.spectra.lamps import at_lux, light_spectrum
-from whitepoint.spectra.responses import nominal_response
+from whitepoint.spectra.tolerances import Design
 
 NAMES = CHANNELS["as7341"]
-COUNTS = (nominal_response("as7341") @ at_lux(light_spectrum("D65"), 400) * 64 * 50).round().astype(int)
+COUNTS = (
+    (Design.of_chip("as7341").mean_response @ at_lux(light_spectrum("D65"), 400) * 64 * 50)
+    .round()
+    .astype(int)
+)
 LINES = [f"{name} : {count}\r\n" for name, count in zip(NAMES, COUNTS, strict=True)]
 ROW = ",".join(map(str, COUNTS)) + "\r\n"
 EXPOSURE = "--gain", 64, "--integration-ms", 50

@@ -18,9 +18,9 @@ from whitepoint.sim.emulators.as7343 import EmulatedAS7343
 from whitepoint.sim.emulators.chip import EmulatedChip
 from whitepoint.sim.emulators.illumination import Glow
 from whitepoint.spectra.lamps import at_lux, light_spectrum
-from whitepoint.spectra.responses import extra_responses, nominal_response
+from whitepoint.spectra.responses import extra_responses
 from whitepoint.spectra.surfaces import surface_reflectance
-from whitepoint.spectra.tolerances import random_unit
+from whitepoint.spectra.tolerances import Design, random_unit
 
 SCHEME = "sim://"
 # By register map.
@@ -100,7 +100,7 @@ class VirtualSetup:
     def response(self) -> Floats:
         """This unit's channels: basic counts = response @ irradiance."""
         if self.unit is None:
-            return nominal_response(self.chip)
+            return Design.of_chip(self.chip).mean_response
         return random_unit(self.chip, np.random.default_rng(self.unit)).response
 
     @cached_property
