@@ -55,10 +55,10 @@ def test_compare_across_data_sets_with_images(run_cli, photo_table, camera_file,
 
 def test_design(run_cli, photo_table, camera_file, tmp_path, one_setting):
     rows = rows_of(run_cli("study", "design", photo_table, "--camera", f"{camera_file}:A", *FAST))
-    assert {(int(row["channels"]), int(row["width_nm"])) for row in rows[:-2]} == {
+    assert {(int(row["channels"]), int(row["width_nm"])) for row in rows[:-3]} == {
         (count, width) for count in range(4, 17, 2) for width in (10, 20, 30)
     }
-    assert [row["sensor"] for row in rows[-2:]] == ["AS7341", "AS7343"]
+    assert [row["sensor"] for row in rows[-3:]] == ["AS7341", "AS7343", "TCS3448"]
     assert sum(float(row["noisy_deg"]) - float(row["clean_deg"]) for row in rows) > 0
     assert Image.open(tmp_path / "design.png").width > 500
 
