@@ -120,6 +120,6 @@ def _opencv_white(picture: Floats) -> Floats:
         return np.full(3, np.nan)
     balancer = cv2.xphoto.createLearningBasedWB()
     balancer.setRangeMaxVal(2**16 - 1)
-    balancer.setHistBinNum(256)  # its default of 64 is for 8 bits, and does worse
+    balancer.setHistBinNum(128)  # better than its 64; 256 is a little better again, but far slower
     before = np.ascontiguousarray(picture[..., ::-1] / picture.max() * 60_000, np.uint16)
     return (before.sum((0, 1)) / balancer.balanceWhite(before).sum((0, 1)).clip(1))[::-1]
