@@ -21,7 +21,9 @@ def test_the_indices_are_colour_sciences(name):
     assert ra == pytest.approx(colour.colour_rendering_index(theirs), abs=0.35)
     assert (rf, rg) == pytest.approx((tm30.R_f, tm30.R_g), abs=0.15)
     for ours, reference in zip(ssi, ("D55", "ISO 7589 Studio Tungsten"), strict=True):
-        assert ours == pytest.approx(colour.spectral_similarity_index(theirs, colour.SDS_ILLUMINANTS[reference]), abs=0.8)
+        assert ours == pytest.approx(
+            colour.spectral_similarity_index(theirs, colour.SDS_ILLUMINANTS[reference]), abs=0.8
+        )
 
 
 def test_daylight_has_its_published_photons_and_melanopic_ratio():
@@ -32,5 +34,7 @@ def test_daylight_has_its_published_photons_and_melanopic_ratio():
 def test_the_melanopic_curve_is_the_cies(shared_data):
     table = pd.read_csv(shared_data / "cie_s026_melanopic.csv", index_col=0).iloc[:, 0]
     spectrum = light_spectrum("FL11")[VISIBLE]
-    wanted = spectrum @ np.interp(VISIBLE_NM, table.index, table) / 1.3262e-3 / (683 * observer()[1] @ spectrum)
+    wanted = (
+        spectrum @ np.interp(VISIBLE_NM, table.index, table) / 1.3262e-3 / (683 * observer()[1] @ spectrum)
+    )
     assert per_lux(spectrum)[1] == pytest.approx(wanted, rel=1e-3)

@@ -13,7 +13,7 @@ from whitepoint.estimation.pictures.model import PictureModel
 from whitepoint.spectra.grid import angle_deg
 from whitepoint.training.photo_sets import read_photos
 from whitepoint.training.pictures import build
-from whitepoint.training.pictures.export import export_network
+from whitepoint.training.pictures.export import export_networks
 from whitepoint.training.pictures.network import forward, initial_weights
 from whitepoint.training.pictures.objective import angles_deg, loss
 
@@ -70,7 +70,7 @@ def test_the_losses_angle_is_the_angle(rng):
 
 def test_the_file_computes_what_was_trained(inputs, rng):
     weights, inputs = initial_weights(rng), [each.astype(np.float32) for each in inputs]
-    exported = PictureModel.from_bytes(export_network(weights, {})).run(*inputs)
+    exported = PictureModel.from_bytes(export_networks([weights, weights], {})).run(*inputs)
     assert exported == pytest.approx(forward(weights, *inputs)[0], abs=0.02)
 
 

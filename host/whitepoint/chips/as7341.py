@@ -51,6 +51,6 @@ AS7341 = Chip(
     unfiltered_diode="Clear",
     # Units measured with a monochromator (Klueppel et al., 2026) have peaks near the datasheet's, leak about
     # 1% across the visible range, and differ twofold in the infrared.
-    spread=Spread(typical_share=0.45, visible_leak=0.009),
+    spread=Spread(typical_share=0.45, log_leak=0.13, visible_leak=0.009),
     optional_channels=("Clear", "NIR"),
 )

@@ -6,7 +6,6 @@ them. Their ratio is the gains, and with the light's white point they give the c
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from whitepoint.estimation.camera import TYPICAL_CAMERA
 from whitepoint.estimation.estimator import Estimator
 from whitepoint.estimation.light import Light
 from whitepoint.estimation.pictures import from_picture
+from whitepoint.integrations.frame_cast import arriving_light
 from whitepoint.spectra.grid import VISIBLE, angle_deg
 from whitepoint.spectra.lamps import light_spectrum
 
@@ -116,9 +116,7 @@ def _gains(
 ) -> tuple[Floats | None, str]:
     """The webcam's channel gains, or why they cannot be known."""
     if light.mode == "scene" and light.reading:
-        # The incident model gives the colour of whatever arrives, which here is the scene's mean.
-        arriving = _incident(estimator).estimate(light.reading.basic_counts)
-        if arriving.xy is None:
+        if (arriving := arriving_light(light, estimator)) is None:
             return None, "no_reading"
         gains = balanced.mean((0, 1)) / _white(arriving)
         red, green, blue = gains * daylight_white()
@@ -127,11 +125,6 @@ def _gains(
     if locked_k:
         return 1 / camera_white(light_spectrum(f"blackbody:{locked_k:.0f}")[VISIBLE]), ""
     return None, "incident"
-
-
-@lru_cache(maxsize=1)
-def _incident(estimator: Estimator) -> Estimator:
-    return Estimator.load(estimator.chip, "incident", estimator.calibration)
 
 
 def _before_matrix(srgb: Floats) -> Floats:

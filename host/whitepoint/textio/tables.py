@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -57,7 +58,7 @@ class Rows:
 
 def name_key(name: str) -> str:
     """A name without regard to letter case, spaces or punctuation: "Time (ms)" gives "time_ms"."""
-    return "_".join(re.findall(r"[^\W_]+", name.casefold()))
+    return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold()))
 
 
 def describe_cell(name: str, cell: str) -> str:

@@ -90,7 +90,7 @@ def generate_lights(
     for family, share in _MEASURED_SHARES.items():
         groups.append((family, _from_measured(Draws(rng, share_of(count, share)), lamps, family)))
     whites = _gathered(groups)
-    groups.append(("mixed", _mixtures(share_of(count, _MIXED_SHARE[mode]), rng, whites)))
+    groups += _mixtures(share_of(count, _MIXED_SHARE[mode]), rng, whites)
     if _COLOURED_SHARE[mode]:
         groups.append(
             (
@@ -116,14 +116,15 @@ def _gathered(groups: list[tuple[str, Floats]]) -> LightSet:
     return LightSet(unit_luminance(np.vstack([spectra for _, spectra in groups])), families)
 
 
-def _mixtures(count: int, rng: Generator, whites: LightSet) -> Floats:
+def _mixtures(count: int, rng: Generator, whites: LightSet) -> list[tuple[str, Floats]]:
     mixtures = []
     for pair, share in _MIXTURES.items():
         draw = Draws(rng, share_of(count, share))
         first, second = (draw.rows(whites.spectra[whites.families == family]) for family in pair)
         second_share = draw.uniform(0.05, 0.95)
-        mixtures.append((1 - second_share) * first + second_share * second)
-    return np.vstack(mixtures)
+        family = "mixed with tungsten" if "incandescent" in pair else "mixed"
+        mixtures.append((family, (1 - second_share) * first + second_share * second))
+    return mixtures
 
 
 def _from_measured(draw: Draws, lamps: dict[str, Floats], family: str) -> Floats:

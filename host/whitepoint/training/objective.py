@@ -31,7 +31,7 @@ COVERAGE = 0.9
 # surprise more than generated ones do, and real lamps less than the coloured ones. The three are for a unit
 # that is uncalibrated, barely calibrated (on halogen, say), and well calibrated. A weak calibration leans on
 # the prior's correlations, which few real units have tested.
-_QUANTILES = {"scene": (0.915, 0.945, 0.93), "incident": (0.905, 0.968, 0.85)}
+_QUANTILES = {"scene": (0.915, 0.945, 0.93), "incident": (0.885, 0.96, 0.81)}
 _WEAK_AND_GOOD_CERTAINTY = (0.32, 0.44)
 _OTHER_QUANTILE = 0.91  # likewise, for the intervals and the indices
 # Weights beside the mean angle in degrees, as large as they can be before the angle suffers.
@@ -39,7 +39,10 @@ _SPECTRUM_WEIGHT = 60.0
 _BOUND_WEIGHT = 2.0
 # Two lights at once, or a narrow line, can pass for one usual lamp. Counting them this many times makes the
 # bounds hold under them too.
-_DECEPTIVE_EMPHASIS = 4.0
+_EMPHASIS = {
+    "scene": {"mixed": 4.0, "mixed with tungsten": 4.0, "narrow": 4.0},
+    "incident": {"mixed": 3.0, "mixed with tungsten": 12.0, "narrow": 4.0},
+}
 _LEVEL_WEIGHT, _VISIBLE_SHARE_WEIGHT = 1.0, 0.8
 _INDEX_WEIGHTS = np.array([3.0, 2.5, 3.0, 1.0, 1.0], np.float32)
 _OTHER_BOUND_WEIGHT, _PER_LUX_WEIGHT = 0.4, 6.0
@@ -74,7 +77,9 @@ def loss(outputs: Floats, batch: Batch, mode: str, bounded: Floats | None = None
     ]  # of the visible channels, free of infrared
     calibrated = np.interp(certainty, _WEAK_AND_GOOD_CERTAINTY, _QUANTILES[mode][1:])
     quantile = np.where(batch.units.any(1), calibrated, _QUANTILES[mode][0])
-    emphasis = np.where((batch.families == "mixed") | (batch.families == "narrow"), _DECEPTIVE_EMPHASIS, 1)
+    emphasis = np.select(
+        [batch.families == name for name in _EMPHASIS[mode]], list(_EMPHASIS[mode].values()), 1.0
+    )
     terms: list[tuple[int | slice, Floats | float, tuple[Floats, Floats]]] = [
         (
             BOUND,

@@ -18,14 +18,16 @@ from whitepoint.progress import shown
 from whitepoint.training.optimiser import Optimiser
 from whitepoint.training.photo_sets import Photos
 from whitepoint.training.pictures.examples import EXAMPLES_PER_VIEW, Examples, KnownPhoto, Stage, known_photos
-from whitepoint.training.pictures.export import export_network
+from whitepoint.training.pictures.export import export_networks
 from whitepoint.training.pictures.network import Weights, forward, initial_weights
 from whitepoint.training.pictures.objective import angles_deg, loss
 
-VIEWS = 204_000
+VIEWS = 150_000
+_MEMBERS = 2  # each learns some photos by heart, and their mean forgets that
 LEAST_PHOTOS = 50
 _VIEWS_PER_ROUND = 6000
 _MOST_VIEWS_PER_PHOTO = 150  # more only teach the network a small set by heart
+_PASTED_SHARE = 0.4  # of the views trained on
 _BATCH_SIZE = 192
 _PEAK_RATE, _WEIGHT_DECAY = 5e-3, 0.15
 _HELD_OUT_COVERAGE = 0.92  # for 90% in use: real lamps and cameras stray further than generated ones
@@ -41,13 +43,14 @@ def build_picture_model(
     views = min(views, _MOST_VIEWS_PER_PHOTO * len(training))
     with threadpool_limits(1):
         rng = np.random.default_rng(seed)
-        weights = _fit(Stage(training, rng), views, rng)
+        members = _fit(Stage(training, rng, _PASTED_SHARE), views, rng)
         examples = Stage(held_out, rng).examples(min(views // 10 + 100, 2000), PIXELS_IN_USE)
-        errors_deg, bounds_deg = _errors_deg(PictureModel.from_bytes(export_network(weights, {})), examples)
+        errors_deg, bounds_deg = _errors_deg(PictureModel.from_bytes(export_networks(members, {})), examples)
     # Conformal scaling: the bound is learnt on photos that the network has seen, and so starts too tight.
     fair = ~examples.mismatched
     margin = np.quantile((errors_deg / bounds_deg)[fair], _HELD_OUT_COVERAGE)
-    list(weights.values())[-1][2] += np.log(margin)
+    for weights in members:
+        list(weights.values())[-1][2] += np.log(margin)
     recipe: dict[str, Any] = {
         "seed": seed,
         "views": views,
@@ -60,7 +63,7 @@ def build_picture_model(
         },
         "packages": {name: version(name) for name in ("whitepoint", "numpy")},
     }
-    return export_network(weights, recipe)
+    return export_networks(members, recipe)
 
 
 def _split(sets: Sequence[Photos]) -> tuple[list[KnownPhoto], list[KnownPhoto]]:
@@ -81,17 +84,21 @@ def _split(sets: Sequence[Photos]) -> tuple[list[KnownPhoto], list[KnownPhoto]]:
     return parts
 
 
-def _fit(stage: Stage, views: int, rng: Generator) -> Weights:
+def _fit(stage: Stage, views: int, rng: Generator) -> list[Weights]:
     rounds = -(-views // _VIEWS_PER_ROUND)
     steps = max(1, views // rounds * EXAMPLES_PER_VIEW // _BATCH_SIZE)
-    weights = initial_weights(rng)
-    optimiser = Optimiser([*map(np.atleast_2d, weights.values())], _PEAK_RATE, rounds * steps, _WEIGHT_DECAY)
+    members = [initial_weights(rng) for _ in range(_MEMBERS)]
+    optimisers = [
+        Optimiser([*map(np.atleast_2d, weights.values())], _PEAK_RATE, rounds * steps, _WEIGHT_DECAY)
+        for weights in members
+    ]
     for _ in shown(range(rounds), "picture model"):
         examples = stage.examples(views // rounds)
-        for rows in np.array_split(rng.permutation(len(examples)), steps):
-            gradient = _gradient(weights, examples, rows)
-            optimiser.step([np.atleast_2d(gradient[name]) for name in weights])
-    return weights
+        for weights, optimiser in zip(members, optimisers, strict=True):
+            for rows in np.array_split(rng.permutation(len(examples)), steps):
+                gradient = _gradient(weights, examples, rows)
+                optimiser.step([np.atleast_2d(gradient[name]) for name in weights])
+    return members
 
 
 def _gradient(weights: Weights, examples: Examples, rows: NDArray[np.intp]) -> Weights:

@@ -94,8 +94,9 @@ def known_photos(thumbnails: Sequence[Floats], whites: Floats) -> list[KnownPhot
 class Stage:
     """Photographs, and pools of lamps, materials and units, which every round combines afresh."""
 
-    def __init__(self, photos: Sequence[KnownPhoto], rng: Generator) -> None:
-        self._photos, self._rng = photos, rng
+    def __init__(self, photos: Sequence[KnownPhoto], rng: Generator, pasted_share: float = 0.0) -> None:
+        """`pasted_share` of the views have a part of another photograph in them (CutMix)."""
+        self._photos, self._rng, self._pasted_share = photos, rng, pasted_share
         self._as_shot = np.array([photo.light_chroma for photo in photos])
         lamps = lights.generate_lights(_POOL_SIZE, rng).spectra
         surfaces = scenes.generate_materials(_POOL_SIZE, rng)
@@ -155,11 +156,27 @@ class Stage:
             top, left = rng.integers(small.shape[:2] - size + 1)
             part = small[top : top + size[0], left : left + size[1]]
             small = small if is_featureless(part) else part
+        if rng.random() < self._pasted_share:
+            small = self._with_pasted_part(small, white)
         if rng.random() < _HALVED_SHARE and min(small.shape[:2]) > 16:
             small = small[:-1:2, :-1:2] + small[1::2, :-1:2] + small[:-1:2, 1::2] + small[1::2, 1::2]
         # Cameras differ in how far their filters overlap: in saturation, and a little in hue.
         mixing = (rng.normal(-0.03, 0.035) + rng.normal(0, 0.03, (3, 3))) * _OVERLAP
         return converted(small, (mixing + np.diag(1 - mixing.sum(1))) / white)
+
+    def _with_pasted_part(self, small: Floats, white: Floats) -> Floats:
+        """A new scene: a part of another photograph, brought to this light and about this level."""
+        rng = self._rng
+        other, other_white, _ = self._photos[rng.integers(len(self._photos))]
+        size = np.ceil(np.minimum(small.shape[:2], other.shape[:2]) * rng.uniform(0.4, 0.9, 2)).astype(int)
+        (top, left), (to_top, to_left) = (rng.integers(each.shape[:2] - size + 1) for each in (other, small))
+        part = other[top : top + size[0], left : left + size[1]] * (white / other_white)
+        if not part.any():
+            return small
+        pasted = small.copy()
+        level = rng.lognormal(0, 0.4) * small.mean() / part.mean()
+        pasted[to_top : to_top + size[0], to_left : to_left + size[1]] = level * part
+        return pasted
 
     def _chart(self) -> Floats:
         """A grid of colours and some greys, evenly lit or shaded."""

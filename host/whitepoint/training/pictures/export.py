@@ -4,15 +4,25 @@ from typing import Any
 
 import numpy as np
 
-from whitepoint.estimation.pictures.features import PIXEL_FEATURES
+from whitepoint.estimation.pictures.features import CONTEXT_FEATURES, PIXEL_FEATURES
 from whitepoint.estimation.pictures.model import FORMAT_VERSION, OUTPUTS
 from whitepoint.training.onnx_graph import Graph
 from whitepoint.training.pictures.network import HEAD_WIDTHS, Weights
 
 
-def export_network(weights: Weights, recipe: dict[str, Any]) -> bytes:
-    """The same steps as `network.forward`."""
+def export_networks(members: list[Weights], recipe: dict[str, Any]) -> bytes:
+    """An ensemble, whose outputs are the mean of its members'."""
     graph = Graph()
+    graph.apply("Mean", *(_network(graph, weights) for weights in members), named="outputs")
+    return graph.to_bytes(
+        {"pixels": ["n", PIXEL_FEATURES, "count"], "context": ["n", CONTEXT_FEATURES]},
+        {"outputs": ["n", OUTPUTS]},
+        {"picture_format_version": FORMAT_VERSION, "recipe": recipe},
+    )
+
+
+def _network(graph: Graph, weights: Weights) -> str:
+    """The same steps as `network.forward`."""
     apply, constant = graph.apply, graph.constant
 
     def dense(rows: str, name: str) -> str:
@@ -36,9 +46,4 @@ def export_network(weights: Weights, recipe: dict[str, Any]) -> bytes:
     hidden = apply("Concat", "context", *pooled, axis=1)
     for layer in range(len(HEAD_WIDTHS)):
         hidden = apply("Relu", dense(hidden, f"head{layer}"))
-    apply("Identity", dense(hidden, f"head{len(HEAD_WIDTHS)}"), named="outputs")
-    return graph.to_bytes(
-        {"pixels": ["n", PIXEL_FEATURES, "count"], "context": ["n", len(weights["context"])]},
-        {"outputs": ["n", OUTPUTS]},
-        {"picture_format_version": FORMAT_VERSION, "recipe": recipe},
-    )
+    return dense(hidden, f"head{len(HEAD_WIDTHS)}")
