@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -48,3 +49,9 @@ def run_cli(capsys):
 def whitepoint_command():
     """The start of an argument list that runs `whitepoint` in a process of its own."""
     return [sys.executable, "-m", "whitepoint"]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def interruptible():
+    """A shell starts background jobs with Ctrl-C ignored, and some tests send it."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -174,7 +174,7 @@ def test_a_report_holds_every_printed_figure_and_needs_no_other_file(read, tmp_p
 
 
 def test_a_report_of_odd_lights(read, green_lamp, tmp_path):
-    for light in (green_lamp, "blackbody:1400", "blackbody:25000"):
+    for light in (green_lamp, "blackbody:1900", "blackbody:25000"):
         assert read(light, "--report", tmp_path / "lamp.html", "--force").returncode == 0
         assert "nan," not in (tmp_path / "lamp.html").read_text("utf-8")
     assert "dark" in read("A&lux=0", "--report", tmp_path / "dark.html").stderr

@@ -98,12 +98,15 @@ def test_narrow_lines_are_not_sodium_and_infrared_is_not_a_lamp(monochromator, m
     assert "ok" not in lights.status[sweep.line_nm >= 800]
 
 
-def test_no_calibration_makes_a_measured_unit_worse(monochromator):
+def test_calibration_helps_measured_units_and_their_bounds_hold(monochromator):
     model = Estimator.load("as7341", "incident").model
-    for unit in read_responses(monochromator, model.channels):
-        rows = [
-            row
-            for row in score_model(model, library(), TYPICAL_CAMERA, unit[None], count=300)
-            if row["cases"] == "one light"
-        ]
-        assert max(row["mean_deg"] for row in rows[1:]) < rows[0]["mean_deg"] + 0.1
+    scores = [
+        pd.DataFrame(score_model(model, library(), TYPICAL_CAMERA, unit[None], count=300))
+        for unit in read_responses(monochromator, model.channels)
+    ]
+    rows = pd.concat(scores, keys=[0, 1], names=["unit"]).query("cases == 'one light'")
+    errors_deg = rows.pivot_table("mean_deg", "unit", "calibrated_on")
+    assert (errors_deg[["daylight", "LED"]].max(axis=1) < 0.7 * errors_deg.nothing).all()
+    # One of the two is a little worse for halogen, as the model card says.
+    assert errors_deg.halogen.mean() < errors_deg.nothing.mean()
+    assert (errors_deg.halogen < errors_deg.nothing + 0.45).all() and rows.bound_holds.min() > 0.75
