@@ -21,7 +21,7 @@ from whitepoint.studies.scoring.libraries import Library
 from whitepoint.training import scenes
 
 NOISE = 0.003  # of each count; a physical AS7341 repeats to 0.2%
-_UNITS = 48
+_UNITS = 150  # fewer leave the figures to the luck of the draw
 _MATERIALS = 3000
 # What a unit is calibrated on: the light that it sees, and the name that it is told, unless that is measured.
 _REFERENCES = {
@@ -72,7 +72,7 @@ def score_model(
     responses: Floats | None = None,
     *,
     quality: bool = False,
-    count: int = 1200,
+    count: int = 1500,
     seed: int = 0,
 ) -> Iterator[Row]:
     """A row for each calibration and kind of case. The units, simulated unless given, take turns."""
