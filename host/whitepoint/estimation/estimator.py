@@ -39,8 +39,8 @@ _LONG_EXPOSURE = 512 * 1000.0
 _WELL_EXPOSED_COUNTS = 10_000.0
 # Subtracting a dark frame leaves small negative counts; below this share of the sum they are no light's.
 _LOWEST_SHARE = -0.002
-# An eighth of a candle's power up to 1050 nm is visible. A glowing body has this little below 1700 K.
-_LEAST_VISIBLE_SHARE = 0.085
+# An eighth of a candle's power up to 1050 nm is visible. A glowing body has this little below 1750 K.
+_LEAST_VISIBLE_SHARE = 0.095
 # Without Clear in each pass, neither a change of light nor an overloaded chip shows, so the bound is widened.
 _REDUCED_MARGIN = 1.2
 _STATUS_TEXT = f"U{max(map(len, Status))}"

@@ -201,7 +201,7 @@ class Design:
     def mean_response(self) -> Floats:
         """The average unit's. It has the stray light and visible leakage that `response` lacks."""
         return self.response_of(
-            Deviations.from_vector(sum(each.share * each.mean for each in self.populations))
+            Deviations.from_vector(np.sum([each.share * each.mean for each in self.populations], 0))
         )
 
     def skirt_depth(self, passbands: Floats) -> Floats:

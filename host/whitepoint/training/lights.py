@@ -117,7 +117,7 @@ def _gathered(groups: list[tuple[str, Floats]]) -> LightSet:
 
 
 def _mixtures(count: int, rng: Generator, whites: LightSet) -> list[tuple[str, Floats]]:
-    mixtures = []
+    mixtures: list[tuple[str, Floats]] = []
     for pair, share in _MIXTURES.items():
         draw = Draws(rng, share_of(count, share))
         first, second = (draw.rows(whites.spectra[whites.families == family]) for family in pair)

@@ -114,7 +114,7 @@ class Stage:
         """Examples from `count` views."""
         rng = self._rng
         photos = np.resize(rng.permutation(len(self._photos)), count)
-        balanced = [self._view(self._photos[index]) for index in photos]
+        balanced = [self._view(self._photos[int(index)]) for index in photos]
         swapped = rng.random(count) < _SWAPPED_SHARE
         seen = [view[::-1] if swap else view for view, swap in zip(balanced, swapped, strict=True)]
         described = [describe_pixels(view, pixel_count, rng.random()) for view in seen]
@@ -167,7 +167,7 @@ class Stage:
     def _with_pasted_part(self, small: Floats, white: Floats) -> Floats:
         """A new scene: a part of another photograph, brought to this light and about this level."""
         rng = self._rng
-        other, other_white, _ = self._photos[rng.integers(len(self._photos))]
+        other, other_white, _ = self._photos[int(rng.integers(len(self._photos)))]
         size = np.ceil(np.minimum(small.shape[:2], other.shape[:2]) * rng.uniform(0.4, 0.9, 2)).astype(int)
         (top, left), (to_top, to_left) = (rng.integers(each.shape[:2] - size + 1) for each in (other, small))
         part = other[top : top + size[0], left : left + size[1]] * (white / other_white)
