@@ -47,6 +47,8 @@ def start_rows(
     click.echo(terminal_text(setup.describe()), stream if style == "table" else sys.stderr)
     if QUALITY in extras and setup.estimator.mode == "scene":
         note(f"The columns of --quality are empty: {NOT_IN_SCENE_MODE}.")
+    elif QUALITY in extras and setup.estimator.model.version == 1:
+        note("This model gives no indices; train it again with this version of whitepoint.")
     elif QUALITY in extras:
         note(f"Strongly coloured light gets no index. {LEFT_OUT}.")
     return EstimateWriter(stream, style, setup, extras)

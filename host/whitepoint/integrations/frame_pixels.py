@@ -56,5 +56,6 @@ def balance_raw(raw_rgb: Frame, balance: Balance) -> Frame:
     at_full_scale = 0 < peak < np.inf and peak >= _LOWEST_WHITE_LEVEL * 2 ** np.ceil(np.log2(peak))
     if at_full_scale and np.count_nonzero(samples == peak) >= _CLIPPED_SAMPLES:
         # Green has run into the white level. Unless red and blue stop with it, highlights turn pink.
-        raw_rgb = cv2.min(raw_rgb, (*peak * balance.gains.min() / balance.gains, 0))
+        limits: Any = (*peak * balance.gains.min() / balance.gains, 0)  # a scalar, which its stubs omit
+        raw_rgb = cv2.min(raw_rgb, limits)
     return cv2.transform(raw_rgb, balance.matrix * balance.gains)
