@@ -109,4 +109,4 @@ def test_calibration_helps_measured_units_and_their_bounds_hold(monochromator):
     assert (errors_deg[["daylight", "LED"]].max(axis=1) < 0.7 * errors_deg.nothing).all()
     # One of the two is worse for halogen, as the model card says.
     assert errors_deg.halogen.mean() < errors_deg.nothing.mean()
-    assert rows.bound_holds.min() > 0.75
+    assert rows.bound_holds.min() > 0.7

@@ -105,6 +105,6 @@ def with_metadata(picture: bytes, original: Metadata) -> bytes:
         tags["Exif.Photo.ColorSpace"] = 1  # sRGB
         tags["Exif.Photo.WhiteBalance"] = 1  # manual
         image.writeMetadata()
-        return bytes(image.data())
+        return bytes(getattr(image, "data", image.io)())  # 0.17, the last for macOS 13, has only io
     except exiv2.Exiv2Error as error:
         raise InputError(f"its Exif tags cannot be carried over: {error.message}") from None
