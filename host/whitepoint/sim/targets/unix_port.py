@@ -7,6 +7,7 @@ import struct
 import subprocess
 import termios
 import threading
+import time
 import tty
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,6 +21,7 @@ from whitepoint.sim.virtual.setup import VirtualSetup
 
 HEAP_KB = 100
 
+_BOOT_S = 0.1
 _ON_BOARD = Path(__file__).parent / "onboard"
 _REQUEST = struct.Struct("<BcIBBB")  # tag, kind, ticks, I2C address, bytes to write, bytes to read
 _REPLY_BYTES = 64
@@ -96,6 +98,9 @@ class UnixBoard:
         """Kill the interpreter in the middle of whatever it is doing, and boot again."""
         with self._lock:
             self._restart()
+            # A board's port is gone while it boots, so what was sent before the cut never arrives.
+            time.sleep(_BOOT_S)
+            termios.tcflush(self._terminal.descriptor, termios.TCIFLUSH)
 
     def close(self) -> None:
         self._closed = True
