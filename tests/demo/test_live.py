@@ -96,7 +96,8 @@ def test_an_estimate_is_not_scored_against_a_light_that_it_never_saw(start_instr
 
 
 def test_in_incident_mode_the_sensor_faces_the_lamp(client):
-    client.patch("/api/settings", json={"mode": "incident", "use": "sensor"})
+    for setting in ({"mode": "incident"}, {"use": "sensor"}):
+        assert client.patch("/api/settings", json=setting).status_code == 200
     red, blue = (arranged(client, paint=paint, lux=500)["light"] for paint in ("Red", "Blue"))
     assert red["xy"] == pytest.approx(blue["xy"], abs=0.003)
     assert float(red["figures"]["lux"]["value"].split()[0]) == pytest.approx(500, rel=0.3)
