@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import chdtrc
 
 from whitepoint.arrays import Floats
-from whitepoint.chips import CHIPS
+from whitepoint.chips import CHIPS, optional_channels
 from whitepoint.errors import CalibrationError, InputError
 from whitepoint.estimation.calibration import CERTAINTIES, Calibration
 from whitepoint.estimation.camera import TYPICAL_CAMERA
@@ -163,7 +163,7 @@ def _rows(design: Design, basic_counts: ArrayLike, name: str) -> Floats:
     counts = np.atleast_2d(np.asarray(basic_counts, float))
     if counts.ndim != 2 or counts.shape[1] != len(design.channels) or not len(counts):
         raise InputError(f"the readings of {name} must be rows of {len(design.channels)} channels")
-    optional = np.isin(design.channels, CHIPS[design.name].optional_channels if design.name in CHIPS else ())
+    optional = np.isin(design.channels, optional_channels(design.name))
     complete = np.isfinite(counts).all() or (np.isfinite(counts) != optional).all()
     if not complete or not (np.nansum(counts, 1) > 0).all():
         raise CalibrationError(

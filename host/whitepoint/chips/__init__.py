@@ -11,6 +11,11 @@ CHANNELS = {name: chip.channels for name, chip in CHIPS.items()}
 MODES = ("scene", "incident")
 
 
+def optional_channels(sensor: str) -> tuple[str, ...]:
+    """Those that a reading may lack. A sensor outside the registry has none."""
+    return CHIPS[sensor].optional_channels if sensor in CHIPS else ()
+
+
 def chip_named(name: str) -> str:
     """The key of `CHIPS` for a chip's name in any letter case."""
     if name.lower() not in CHIPS:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from whitepoint.arrays import Floats
-from whitepoint.chips import CHIPS, MODES
+from whitepoint.chips import CHIPS, MODES, optional_channels
 from whitepoint.errors import CalibrationError, InputError
 from whitepoint.estimation.calibration import Calibration, unit_input, unit_input_v1
 from whitepoint.estimation.camera import TYPICAL_CAMERA
@@ -63,8 +63,7 @@ class Estimator:
         self.model_info = ModelInfo(model.mode, model.tables["error_modes"], level_calibrated)
         self._fallback = Fallback(model.tables["response"], model.tables["matrix"])
         self._gains, self._unit = _calibration_inputs(model, calibration)
-        optional = CHIPS[self.chip].optional_channels if self.chip in CHIPS else ()
-        self._optional = np.isin(self.channels, optional)
+        self._optional = np.isin(self.channels, optional_channels(self.chip))
 
     @classmethod
     def load(

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from whitepoint.arrays import Floats
-from whitepoint.spectra.grid import LUMENS_PER_WATT, VISIBLE_NM
+from whitepoint.spectra.grid import JOULE_NM_PER_UMOL, LUMENS_PER_WATT, VISIBLE_NM
 from whitepoint.spectra.observer import observer
 
 # The melanopic action spectrum of CIE S 026:2018, from 380 nm in steps of 5; it is nil past 660 nm.
@@ -17,7 +17,6 @@ _MELANOPIC = (
     0.0009, 0.0006, 0.0004, 0.0003, 0.0002, 0.0001, 0.0001, 0.0001, 0.0000,
 )  # fmt: skip
 _D65_MELANOPIC_W_PER_LUMEN = 1.3262e-3
-_JOULE_NM_PER_UMOL = 119.627  # Avogadro's number × h × c
 
 
 def per_lux(spectra: Floats) -> Floats:
@@ -29,6 +28,6 @@ def per_lux(spectra: Floats) -> Floats:
 @cache
 def _weights() -> Floats:
     # The bands at 400 and 700 nm lie half within the photosynthetic range.
-    photons = np.interp(VISIBLE_NM, [395, 405, 695, 705], [0, 1, 1, 0]) * VISIBLE_NM / _JOULE_NM_PER_UMOL
+    photons = np.interp(VISIBLE_NM, [395, 405, 695, 705], [0, 1, 1, 0]) * VISIBLE_NM / JOULE_NM_PER_UMOL
     melanopic = np.pad(_MELANOPIC, (0, len(VISIBLE_NM) - len(_MELANOPIC))) / _D65_MELANOPIC_W_PER_LUMEN
     return np.array([photons, melanopic, LUMENS_PER_WATT * observer()[1]])

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from whitepoint.spectra.curve_files import Curves, Spectrum, choose, rawtoaces_curves, table_curves
+from whitepoint.spectra.grid import JOULE_NM_PER_UMOL
 from whitepoint.spectra.instrument_files import read_export, with_stated_colour
 from whitepoint.textio.text import FilePath, is_json, parse_json, read_text, split_choice
 
@@ -25,7 +26,6 @@ _PHOTON_TITLE = re.compile(
 )
 _PHOTON_HEADING = re.compile(rf"{_PHOTONS}|{_PHOTON_FLUX}", re.IGNORECASE)
 _FIGURE = re.compile(r"(?<![\w^*-])\d")  # a number, other than a unit's exponent
-_JOULE_NM_PER_MICROMOLE = 119.627  # Avogadro's number × h × c
 
 
 def read_spectra(path: FilePath) -> dict[str, Spectrum]:
@@ -74,6 +74,4 @@ def _in_energy_units(spectrum: Spectrum, titled_photons: bool) -> Spectrum:
     if _ENERGY_LABEL.search(label) or not (titled_photons or _PHOTON_LABEL.search(label)):
         return spectrum
     log.debug("%s counts photons, so it is converted to energy", label)
-    return replace(
-        spectrum, values=spectrum.values * _JOULE_NM_PER_MICROMOLE / spectrum.wavelengths_nm, unit=""
-    )
+    return replace(spectrum, values=spectrum.values * JOULE_NM_PER_UMOL / spectrum.wavelengths_nm, unit="")

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from whitepoint.arrays import Floats
 
 LUMENS_PER_WATT = 683.0
+JOULE_NM_PER_UMOL = 119.627  # Avogadro's number × h × c
 STEP_NM = 5.0
 WAVELENGTHS_NM = np.arange(350.0, 1051.0, STEP_NM)
 # Estimates, observers and cameras cover this part; the chips see all of it.
